@@ -45,7 +45,7 @@ MAKEFLAGS += --no-print-directory
 STAGE_STEPS :=
 LINT_STEPS :=
 TEST_TIERS := rust
--include $(filter-out target/%,$(wildcard */*.mk */*/*.mk src/bin/*/*.mk))
+-include $(filter-out target/%,$(wildcard */*.mk */*/*.mk))
 
 .PHONY: all library headers demo install uninstall bench deps lint lint-rust \
 	lint-shell lint-python test test-rust clean FORCE $(addprefix test-,$(TEST_TIERS))
@@ -57,7 +57,7 @@ library: $(STAGE)/lib/$(SONAME) $(STAGE)/lib/libpapi.a $(STAGE)/lib/pkgconfig/pa
 
 # Cargo skips link-time optimisation when it also builds an rlib, so ask for one crate type.
 $(BUILD)/rust.a: FORCE
-	$(CARGO) rustc --lib --crate-type staticlib $(CARGO_FLAGS)
+	$(CARGO) rustc --package papi-rs --lib --crate-type staticlib $(CARGO_FLAGS)
 	@install -C -D -m 644 $(CARGO_OUT)/libpapi.a $@
 
 $(BUILD)/papi.o: $(BUILD)/rust.a scripts/prelink

@@ -2,13 +2,11 @@
 
 pub mod arch;
 pub mod buckets;
-pub mod child;
 mod dynamic;
 pub mod exit;
 pub mod files;
 pub mod fork;
 pub mod host;
-pub mod kernels;
 pub mod last_error;
 pub mod libpfm;
 pub mod lock;

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 
 use super::amount::Amount;
 use super::input::{self, CYCLES, Header, PARENT, Region, TIME};
-use super::ordered::Ordered;
 
 pub struct Ratio {
     pub name: &'static str,
@@ -53,7 +53,7 @@ pub struct Totals {
     /// The records behind the sums: those that are not inside a region of the same name.
     pub records: u64,
     pub time: Amount,
-    pub events: Ordered<Tally>,
+    pub events: IndexMap<String, Tally>,
     /// For each of [`RATIOS`], its two sums over the records that have both.
     pub ratios: [(f64, f64); RATIOS.len()],
     is_on_this_thread: bool,
@@ -77,11 +77,20 @@ struct Thread {
 
 #[derive(Default)]
 pub struct Rank {
-    pub regions: Ordered<Totals>,
+    pub regions: IndexMap<String, Totals>,
     pub header: Header,
     thread: Thread,
     /// No sound report has this many regions.
     id_limit: u64,
+}
+
+/// The position and value of `key`, which is added if it is new. Unlike `IndexMap::entry`, it copies
+/// only a new key: a report repeats a few names millions of times.
+pub fn entry<'a, T: Default>(map: &'a mut IndexMap<String, T>, key: &str) -> (usize, &'a mut T) {
+    let index = map
+        .get_index_of(key)
+        .unwrap_or_else(|| map.insert_full(key.to_owned(), T::default()).0);
+    (index, &mut map[index])
 }
 
 fn parent_of(region: &Region) -> Option<u32> {
@@ -108,7 +117,7 @@ impl Totals {
                 TIME => self.time += amount,
                 CYCLES => {}
                 _ => {
-                    let tally = self.events.entry(key);
+                    let tally = entry(&mut self.events, key).1;
                     tally.this_thread += amount;
                     tally.records += 1;
                 }
@@ -126,7 +135,7 @@ impl Totals {
 
     fn end_thread(&mut self) {
         (self.threads, self.is_on_this_thread) = (self.threads + 1, false);
-        for (_, tally) in &mut self.events.entries {
+        for tally in self.events.values_mut() {
             let own = std::mem::take(&mut tally.this_thread);
             tally.sum += own;
             tally.largest_thread = std::cmp::max_by(tally.largest_thread, own, |a, b| {
@@ -161,8 +170,8 @@ impl Rank {
     }
 
     fn add(&mut self, region: &Region) {
-        let name = self.regions.position(region.name());
-        let (thread, totals) = (&mut self.thread, &mut self.regions.entries[name].1);
+        let (name, totals) = entry(&mut self.regions, region.name());
+        let thread = &mut self.thread;
         let parent = parent_of(region).filter(|&parent| thread.node(parent).is_some());
         let mut callers = std::iter::successors(parent.and_then(|id| thread.node(id)), |node| {
             thread.node(node.parent?)
@@ -199,7 +208,7 @@ impl Rank {
         waiting.sort_by_cached_key(|region| region.id.parse::<u64>().ok());
         waiting.iter().for_each(|region| self.add(region));
         for name in std::mem::take(&mut self.thread).names {
-            self.regions.entries[name].1.end_thread();
+            self.regions[name].end_thread();
         }
     }
 }

@@ -21,8 +21,8 @@ use papi::abi::{PAPI_DOM_KERNEL, PAPI_LOW_LEVEL_INITED};
 use papi::components::{self, Component, perf};
 use papi::error::Error;
 use papi::highlevel::regions::list::split_event_list;
-use papi::sys::child::{self, Supervised};
 
+use crate::child::{self, Supervised};
 use crate::output::{self, Format};
 use crate::run::{LAUNCHER_FAILED, program, status_for};
 use emulation::Emulation;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Map, Value, json};
@@ -14,7 +15,7 @@ use serde_json::{Map, Value, json};
 use super::amount::Amount;
 use super::files::{self, Skipped, Source};
 use super::input::{self, CALLS, CYCLES, Definition, NAME, Region, TIME};
-use super::ordered::Ordered;
+use super::rank::entry;
 use crate::output;
 
 const CPU_TIME: &str = "perf::TASK-CLOCK";
@@ -171,7 +172,7 @@ struct Samples {
     ranks: u64,
     threads: u64,
     last_thread: Option<String>,
-    values: Ordered<Vec<Amount>>,
+    values: IndexMap<String, Vec<Amount>>,
 }
 
 impl Samples {
@@ -182,21 +183,20 @@ impl Samples {
         }
         region
             .values()
-            .for_each(|(key, value)| self.values.entry(key).extend(Amount::of(value)));
+            .for_each(|(key, value)| entry(&mut self.values, key).1.extend(Amount::of(value)));
     }
 
     fn add_rank(&mut self, rank: Self) {
         self.calls += rank.calls;
         (self.ranks, self.threads) = (self.ranks + 1, self.threads + rank.threads);
         rank.values
-            .entries
             .into_iter()
-            .for_each(|(key, values)| self.values.entry(&key).extend(values));
+            .for_each(|(key, values)| self.values.entry(key).or_default().extend(values));
     }
 
     fn statistics(self, definitions: &Definitions) -> Members {
         let mut members = Members::from_iter([(CALLS.to_owned(), json!(self.calls))]);
-        for (key, mut values) in self.values.entries {
+        for (key, mut values) in self.values {
             values.sort_unstable_by(Amount::order);
             let (middle, min, max) = (values.len() / 2, values[0], values[values.len() - 1]);
             let median = match values.len() % 2 {
@@ -242,16 +242,15 @@ impl WriterArgs {
         definitions: &mut Definitions,
         out: &mut impl Write,
     ) -> Result<Vec<Skipped>> {
-        let mut regions = Ordered::<Samples>::default();
+        let mut regions = IndexMap::<String, Samples>::new();
         let skipped = files::read_each(sources, |_, source| {
-            let mut own = Ordered::<Samples>::default();
+            let mut own = IndexMap::<String, Samples>::new();
             let header = input::read(&source.path, |thread, region| {
-                own.entry(region.name()).add(thread, &region)
+                entry(&mut own, region.name()).1.add(thread, &region)
             })?;
             definitions.extend(header.definitions);
-            own.entries
-                .into_iter()
-                .for_each(|(name, samples)| regions.entry(&name).add_rank(samples));
+            own.into_iter()
+                .for_each(|(name, samples)| regions.entry(name).or_default().add_rank(samples));
             Ok(())
         })?;
         let notation = if self.is_derived() {
@@ -260,7 +259,6 @@ impl WriterArgs {
             std::convert::identity
         };
         let summary = regions
-            .entries
             .into_iter()
             .map(|(name, samples)| (name, notation(samples.statistics(definitions)).into()));
         pretty(out, &summary.collect::<Members>(), 0)?;

@@ -2,6 +2,8 @@
 
 mod access;
 mod expectations;
+#[allow(unsafe_code)]
+mod kernels;
 mod machine;
 mod software;
 mod validate;

@@ -28,7 +28,7 @@ pub fn try_system_call() -> u8 {
     };
     attributes.set_exclude_kernel(1);
     attributes.set_exclude_hv(1);
-    papi::sys::child::forgo_core_file();
+    crate::child::forgo_core_file();
     let opened = Counter::open(&attributes, Place { task: 0, cpu: -1 }, None);
     opened.map_or_else(
         |error| error.raw_os_error().unwrap_or(libc::EIO) as u8,

@@ -1,5 +1,7 @@
 //! The `papi` command. Through a link, it is also each of upstream's utilities.
 
+#[allow(unsafe_code)]
+mod child;
 mod doctor;
 mod manuals;
 mod output;

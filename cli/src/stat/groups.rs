@@ -104,7 +104,7 @@ mod tests {
                 assert!(preset::index_of(name).is_some(), "{name}");
             }
         }
-        let manual = include_str!("../../../../docs/commands.md");
+        let manual = include_str!("../../../docs/commands.md");
         for group in names() {
             assert_eq!(
                 manual.matches(&format!("| `{group}` |")).count(),

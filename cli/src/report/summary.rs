@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use super::amount::Amount;
 use super::files::{self, Skipped, Source};
 use super::input::Definition;
-use super::ordered::Ordered;
 use super::rank::{RATIOS, Rank, Totals};
 
 pub const CALLS: &str = "calls";
@@ -154,7 +154,7 @@ struct Merged {
     seconds: Spread,
     nanoseconds: Amount,
     ratios: [(Spread, f64, f64); RATIOS.len()],
-    events: Ordered<Spread>,
+    events: IndexMap<String, Spread>,
     bins: Vec<Option<Bin>>,
 }
 
@@ -205,7 +205,7 @@ impl Merged {
                 (merged.1, merged.2) = (merged.1 + above, merged.2 + below);
             }
         }
-        for (event, tally) in &totals.events.entries {
+        for (event, tally) in &totals.events {
             let definition = definitions.get(event).unwrap_or(&plain);
             let (name, amount) = match definition {
                 _ if definition.is_instant() => (
@@ -215,7 +215,8 @@ impl Merged {
                 _ if definition.is_shared() => (event, tally.largest_thread),
                 _ => (event, tally.sum),
             };
-            self.events.entry(name).add(amount, rank, marks(event));
+            let spread = self.events.entry(name.clone()).or_default();
+            spread.add(amount, rank, marks(event));
         }
     }
 
@@ -253,7 +254,7 @@ impl Merged {
                 marked(spread).metric(ratio.name, Some(Amount::Real(above / below * ratio.scale))),
             );
         }
-        for (event, spread) in self.events.entries {
+        for (event, spread) in self.events {
             let is_shared = spread.marks.contains(&Mark::Shared) && spread.ranks > 1;
             let total =
                 (!is_shared && !spread.marks.contains(&Mark::Instant)).then_some(spread.sum);
@@ -314,12 +315,12 @@ impl Summary {
             bin_ranks,
             ..Self::default()
         };
-        let mut regions = Ordered::<Merged>::default();
+        let mut regions = IndexMap::<String, Merged>::new();
         summary.skipped_files = files::read_each(sources, |place, source| {
             let rank = Rank::read(&source.path)?;
-            for (name, totals) in &rank.regions.entries {
-                let merged = regions.entry(name);
-                merged.add(totals, &rank.header.definitions, source.rank);
+            for (name, totals) in rank.regions {
+                let merged = regions.entry(name).or_default();
+                merged.add(&totals, &rank.header.definitions, source.rank);
                 if keeps_bins {
                     merged.add_to_bin(place / per_bin, totals.time.real() / 1e9);
                 }
@@ -327,13 +328,11 @@ impl Summary {
             summary.add_header(rank.header);
             Ok(())
         })?;
-        regions.entries.sort_by(|a, b| {
-            b.1.nanoseconds
-                .order(&a.1.nanoseconds)
-                .then_with(|| a.0.cmp(&b.0))
+        regions.sort_by(|name, merged, other_name, other| {
+            let longest_first = other.nanoseconds.order(&merged.nanoseconds);
+            longest_first.then_with(|| name.cmp(other_name))
         });
         summary.regions = regions
-            .entries
             .into_iter()
             .map(|(name, merged)| merged.finish(name))
             .collect();

@@ -3,12 +3,8 @@
 STAGE_STEPS += command
 .PHONY: command
 
-# A profile of its own: the command needs no LTO, and must not overwrite the library's libpapi.a.
 COMMAND_PROFILE := command-$(PROFILE)
-COMMAND_SETTINGS_release := inherits=\"release\" lto=\"off\" codegen-units=16 opt-level=2 strip=true
-COMMAND_SETTINGS_quick := inherits=\"dev\" debug=false
-COMMAND_FLAGS := --features cli --bin papi --profile $(COMMAND_PROFILE) \
-	$(addprefix --config=profile.$(COMMAND_PROFILE).,$(COMMAND_SETTINGS_$(PROFILE)))
+COMMAND_FLAGS := --package papi-cli --profile $(COMMAND_PROFILE)
 
 $(STAGE)/bin/papi: FORCE
 	$(CARGO) build --target $(TARGET) $(COMMAND_FLAGS)

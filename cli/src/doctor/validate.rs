@@ -10,11 +10,11 @@ use papi::error::Result;
 use papi::events::definitions::preset::PRESETS;
 use papi::events::native::Machine;
 use papi::eventset::PrivateSet;
-use papi::sys::kernels::Kernel;
 use papi::{components, discovery};
 use serde::Serialize;
 
 use super::expectations::{Expectation, Trial, trials};
+use super::kernels::{self, Kernel};
 use crate::output::{self, Format};
 
 const MISMATCH: u8 = 1;
@@ -127,7 +127,7 @@ fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Compar
     }
     let mut comparisons = Vec::new();
     for pmu in pmus {
-        match papi::sys::kernels::move_to(&pmu.cpus) {
+        match kernels::move_to(&pmu.cpus) {
             Ok(()) => comparisons.extend(compare_all(available, &format!(" on {}", pmu.name))),
             Err(error) => say(format_args!(
                 "{} is not checked: cannot run on its CPUs: {error}",

@@ -3,7 +3,7 @@
 //! A preset is listed only where all vendors mean the same by it. For example, Intel counts a fused multiply-add as
 //! two instructions in `PAPI_FP_INS`, and square roots in `PAPI_FDV_INS`.
 
-use papi::sys::kernels::{Arithmetic, Kernel, LOOP_INSTRUCTIONS};
+use super::kernels::{Arithmetic, Kernel, LOOP_INSTRUCTIONS};
 
 /// Interrupts and speculation add a little on silicon.
 const CLOSE: (f64, f64) = (-0.02, 0.02);

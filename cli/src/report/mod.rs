@@ -3,7 +3,6 @@
 mod amount;
 mod files;
 mod input;
-mod ordered;
 mod page;
 mod rank;
 mod summary;
