@@ -73,9 +73,9 @@ fn opens(event: &Event) -> Result<()> {
     let request = Request {
         natives: &event.terms,
         settings: &settings,
-        bundles: &[],
+        multiplex_groups: &[],
         periods: &[],
-        may_rehearse: false,
+        may_probe: false,
     };
     component.open(&request).map(drop)
 }

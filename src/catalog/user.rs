@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::events::definitions::user::{MAX_EVENTS, UserEvent, parse_file};
 use crate::events::definitions::{Definition, preset};
 use crate::sys::lock::Lock;
-use crate::sys::signal::say;
+use crate::sys::signal::write_stderr;
 
 #[derive(Clone)]
 pub struct Defined {
@@ -114,7 +114,7 @@ pub fn load(path: &Path) -> Result<()> {
 }
 
 fn complain(problem: &Error) {
-    say([b"PAPI Error: ", problem.to_string().as_bytes(), b""]);
+    write_stderr([b"PAPI Error: ", problem.to_string().as_bytes(), b""]);
 }
 
 /// Loads the file that `PAPI_USER_EVENTS_FILE` names, once until the next shutdown. A bad file stops nothing else.

@@ -4,15 +4,13 @@ use std::any::Any;
 use std::ffi::c_int;
 use std::fmt;
 use std::ops::Range;
-use std::time::Duration;
 
-use super::Settings;
-use super::perf::KernelCounters;
+use super::{Settings, Source};
 use crate::abi::{
     PAPI_DATATYPE_INT64, PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_EBUG, PAPI_GRN_SYS, PAPI_GRN_THR,
     PAPI_UPDATETYPE_ARBITRARY,
 };
-use crate::error::{Error, Hot, Result};
+use crate::error::{Error, Result};
 use crate::events::definitions::Definition;
 
 /// What is known of a component without starting it.
@@ -112,17 +110,17 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
     /// Empty unless the counters take turns. Each range of `natives` is scheduled together, and has two more words
     /// after all the natives': the time that it wanted a counter, and the time that it had one.
-    pub bundles: &'a [Range<usize>],
+    pub multiplex_groups: &'a [Range<usize>],
     /// Empty, or for each word the count after which the calling thread gets the overflow signal; 0 is never. A
     /// component that cannot do that for these events gives `PAPI_ENOSUPP`, and a timer is used instead.
     pub periods: &'a [u64],
     /// Whether the counters may be run for a moment to see if they fit. That could evict the thread's running sets.
-    pub may_rehearse: bool,
+    pub may_probe: bool,
 }
 
 impl<'a> Request<'a> {
     pub fn words(&self) -> usize {
-        self.natives.len() + 2 * self.bundles.len()
+        self.natives.len() + 2 * self.multiplex_groups.len()
     }
 
     /// What a component put in each of the events.
@@ -196,8 +194,8 @@ pub trait Component: Sync {
         PAPI_DOM_USER | PAPI_DOM_KERNEL
     }
 
-    /// Whether a multiplexed set needs [`Request::bundles`]. If not, it is opened as a plain one.
-    fn takes_turns(&self) -> bool {
+    /// Whether a multiplexed set needs [`Request::multiplex_groups`]. If not, it is opened as a plain one.
+    fn multiplexes(&self) -> bool {
         false
     }
 
@@ -207,73 +205,12 @@ pub trait Component: Sync {
     }
 
     /// The program wants overflow on an event, whose counters are about to be opened anew.
-    fn prepare_watch(&self, _native: &Native) -> Result<()> {
+    fn prepare_overflow(&self, _native: &Native) -> Result<()> {
         Ok(())
     }
 
     /// Whether it heeds [`Request::periods`].
     fn signals_overflow(&self) -> bool {
         false
-    }
-}
-
-/// Open counters. Any thread may call these, in a signal handler too: they take no lock and allocate nothing.
-pub trait Counters: Send + Sync {
-    /// Fills in every word. They are zero on entry.
-    fn read(&self, words: &mut [u64]) -> Hot;
-
-    /// A read whose words the program never sees. Of the [`Reading::Instant`] ones, only those with overflow are
-    /// needed, and in them a reset must not show.
-    fn peek(&self, words: &mut [u64]) -> Hot {
-        self.read(words)
-    }
-
-    /// The owner of one of the component's counters tells its latest total.
-    fn hear(&self, _counter: u32, _total: i64) {}
-
-    /// Also starts each overflow period afresh.
-    fn start(&self) -> Hot {
-        Ok(())
-    }
-
-    /// One more read follows.
-    fn stop(&self) -> Hot {
-        Ok(())
-    }
-
-    /// The set was reset. Only an [`Reading::Instant`] word that has its own idea of zero needs to know.
-    fn reset(&self) {}
-
-    /// Serves `PAPI_write` for a word. Returns whether it did; if not, a rising count carries on from `value`.
-    fn write(&self, _word: usize, _value: i64) -> Hot<bool> {
-        Ok(false)
-    }
-
-    /// Multiplies the overflow periods, until the next start.
-    fn stretch_periods(&self, _factor: u64) {}
-
-    /// Overflows closer together than this would cost counts.
-    fn least_overflow_interval(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    /// Whether they count only the thread that opened them, and so end with it.
-    fn follows_opener(&self) -> bool {
-        false
-    }
-}
-
-/// The kernel's counters are named, so that the hot calls reach them without an indirect call.
-pub enum Source {
-    Kernel(KernelCounters),
-    Other(Box<dyn Counters>),
-}
-
-impl Source {
-    pub fn counters(&self) -> &dyn Counters {
-        match self {
-            Self::Kernel(kernel) => kernel,
-            Self::Other(other) => other.as_ref(),
-        }
     }
 }

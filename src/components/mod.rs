@@ -1,5 +1,6 @@
 //! Sources of counts, behind one small interface.
 
+mod counters;
 pub mod defaults;
 pub mod emulated;
 mod files;
@@ -14,7 +15,8 @@ mod sysdetect;
 use std::env;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use interface::{Component, Counters, Descriptor, Native, Reading, Request, Source};
+pub use counters::{Counters, Source};
+pub use interface::{Component, Descriptor, Native, Reading, Request};
 use refusals::{any_works, unknown_name};
 pub use settings::{Multiplex, Settings};
 

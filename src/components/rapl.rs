@@ -79,9 +79,9 @@ impl Meter {
         let request = Request {
             natives: &[&Native::new(name.to_owned(), String::new(), event)],
             settings: &Settings::of(perf::UNCORE.descriptor()),
-            bundles: &[],
+            multiplex_groups: &[],
             periods: &[],
-            may_rehearse: false,
+            may_probe: false,
         };
         Some(
             perf::UNCORE

@@ -28,7 +28,7 @@ pub struct ComponentInfo {
     pub defaults: Settings,
     pub domains: c_int,
     pub signals_overflow: bool,
-    pub takes_turns: bool,
+    pub multiplexes: bool,
 }
 
 static CENSUSES: Lock<BTreeMap<usize, Census>> = Lock::new(BTreeMap::new());
@@ -45,7 +45,7 @@ pub fn counter_count(index: usize) -> Result<usize> {
 }
 
 pub fn multiplex_limit(index: usize) -> Result<usize> {
-    if components::get(index).takes_turns() {
+    if components::get(index).multiplexes() {
         Ok(MULTIPLEX_LIMIT)
     } else {
         counter_count(index)
@@ -81,7 +81,7 @@ pub fn describe(index: usize, counted: bool) -> ComponentInfo {
         false => Ok(Census::default()),
     });
     let multiplex_limit = match &census {
-        Ok(_) if component.takes_turns() => MULTIPLEX_LIMIT,
+        Ok(_) if component.multiplexes() => MULTIPLEX_LIMIT,
         Ok(census) => census.counters,
         Err(_) => 0,
     };
@@ -93,6 +93,6 @@ pub fn describe(index: usize, counted: bool) -> ComponentInfo {
         defaults: defaults::of(index),
         domains: component.domains(),
         signals_overflow: component.signals_overflow(),
-        takes_turns: component.takes_turns(),
+        multiplexes: component.multiplexes(),
     }
 }

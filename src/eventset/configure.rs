@@ -5,10 +5,10 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::bank::Bank;
 use super::layout::Layout;
-use super::overflow::Watch;
-use super::registry::{exclusive, pin};
+use super::open_counters::OpenCounters;
+use super::overflow::Overflow;
+use super::registry::{exclusive, share};
 use super::set::{Member, Phase};
 use super::values::Effect;
 use super::{EventSet, threads};
@@ -16,12 +16,12 @@ use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_NULL};
 use crate::catalog::Event;
 use crate::components::{self, Component, Request, Settings, Source, defaults};
 use crate::error::{Error, Result};
-use crate::sys::signal::Ticker;
+use crate::sys::signal::CpuTimer;
 
 /// Runs `change` with exclusive access to a stopped set.
 pub fn configure<T>(handle: c_int, change: impl FnOnce(&mut EventSet) -> Result<T>) -> Result<T> {
     // A running set is refused without being held, since its overflow handler may interrupt this call and read it.
-    pin(handle)?.check_stopped()?;
+    share(handle)?.check_stopped()?;
     let mut set = exclusive(handle)?;
     set.check_stopped()?;
     change(&mut set)
@@ -80,12 +80,12 @@ impl EventSet {
         }
         let unbound = self.component.is_none().then(|| self.settings.clone());
         self.assign_component(event.component)?;
-        self.freeze();
+        self.save_counts();
         self.members.push(Member {
             event,
             offset: 0.into(),
             floor: 0.into(),
-            watch: None,
+            overflow: None,
         });
         self.open_counters().map_err(|error| {
             let refused = self
@@ -104,11 +104,11 @@ impl EventSet {
 
     pub fn remove(&mut self, code: c_int) -> Result<()> {
         let position = self.position_of(code)?;
-        self.freeze();
+        self.save_counts();
         self.members.remove(position);
         // Removing must work whatever else is wrong. The next start opens the rest, or says why it cannot.
         if self.open_counters().is_err() {
-            self.bank = Bank::default();
+            self.open = OpenCounters::default();
         }
         Ok(())
     }
@@ -127,32 +127,32 @@ impl EventSet {
         if let Some(component) = self.component {
             settings = defaults::complete(&settings, component)?;
         }
-        if self.members.iter().any(|member| member.watch.is_some()) {
-            Watch::check_target(&settings)?;
+        if self.members.iter().any(|member| member.overflow.is_some()) {
+            Overflow::check_target(&settings)?;
         }
         self.try_swapping(settings, |set| &mut set.settings)
     }
 
     /// Starts or, with `None`, ends overflow or profiling on an event.
-    pub fn watch(&mut self, code: c_int, watch: Option<Watch>) -> Result<()> {
+    pub fn set_overflow(&mut self, code: c_int, overflow: Option<Overflow>) -> Result<()> {
         let position = self
             .position_of(code)
             .map_err(|error| Error::no_event(error.to_string()))?;
-        match &watch {
-            Some(_) => self.prepare_watch(position)?,
-            None if self.members[position].watch.is_none() => {
+        match &overflow {
+            Some(_) => self.prepare_overflow(position)?,
+            None if self.members[position].overflow.is_none() => {
                 return Err(Error::invalid(
                     "The threshold is 0, but the event has no overflow or profile to switch off.",
                 ));
             }
             None => {}
         }
-        self.try_swapping(watch, |set| &mut set.members[position].watch)
+        self.try_swapping(overflow, |set| &mut set.members[position].overflow)
     }
 
     /// Puts `new` in a field, and takes it out again if the counters cannot be opened that way.
     fn try_swapping<T>(&mut self, new: T, field: impl Fn(&mut Self) -> &mut T) -> Result<()> {
-        self.freeze();
+        self.save_counts();
         let old = mem::replace(field(self), new);
         self.open_counters().inspect_err(|_| {
             *field(self) = old;
@@ -169,7 +169,7 @@ impl EventSet {
     }
 
     /// Moves the counts into the members' offsets, where they outlast the counters.
-    pub(super) fn freeze(&mut self) {
+    pub(super) fn save_counts(&mut self) {
         let mut counts = vec![0; self.members.len()];
         if self
             .report(Effect::Reset, |index, value| counts[index] = value)
@@ -188,81 +188,80 @@ impl EventSet {
     /// are still open, and [`Self::restore_counters`] is due.
     pub(super) fn open_counters(&mut self) -> Result<()> {
         let Some(index) = self.component.filter(|_| !self.members.is_empty()) else {
-            self.bank = Bank::default();
+            self.open = OpenCounters::default();
             return Ok(());
         };
         let component = components::enabled(index)?;
         let thread = threads::current()?;
         let layout = Layout::of(
             &self.members,
-            self.settings.multiplex.is_some() && component.takes_turns(),
+            self.settings.multiplex.is_some() && component.multiplexes(),
         )?;
-        let (periods, mut needs_ticker) =
+        let (periods, mut needs_timer) =
             self.overflow_periods(&layout, component.signals_overflow());
         let mut request = Request {
             natives: &layout.natives,
             settings: &self.settings,
-            bundles: &layout.bundles,
+            multiplex_groups: &layout.multiplex_groups,
             periods: &periods,
-            may_rehearse: !thread.runs_hardware(),
+            may_probe: !thread.runs_hardware(),
         };
-        let reshaped = self.bank.reshape(component, &request)?;
+        let reshaped = self.open.reshape(component, &request)?;
         let source = match reshaped.map_or_else(|| component.open(&request), Ok) {
             Err(error) if error.code() == PAPI_ENOSUPP && !periods.is_empty() => {
-                (request.periods, needs_ticker) = (&[], true);
+                (request.periods, needs_timer) = (&[], true);
                 component.open(&request)?
             }
             outcome => outcome?,
         };
-        let ticker = needs_ticker.then(Ticker::new).transpose();
-        let ticker =
-            ticker.map_err(|cause| Error::system("create a timer for overflow", &cause))?;
+        let timer = needs_timer.then(CpuTimer::new).transpose();
+        let timer = timer.map_err(|cause| Error::system("create a timer for overflow", &cause))?;
         let is_pinned = matches!(&source, Source::Kernel(kernel) if kernel.is_pinned_to_hardware());
-        // A group that was changed in place, and so is gone from the bank, keeps its place in the kernel's order.
-        let seniority = match self.bank.seniority {
+        // A group that was changed in place, and so is gone from the open, keeps its place in the kernel's order.
+        let open_order = match self.open.open_order {
             _ if !is_pinned => 0,
-            kept @ 1.. if self.bank.source.is_none() => kept,
-            _ => thread.next_seniority(),
+            kept @ 1.. if self.open.source.is_none() => kept,
+            _ => thread.next_open_order(),
         };
         let is_direct = layout.is_direct(&self.members);
-        self.bank = Bank {
+        self.open = OpenCounters {
             source: Some(source),
             layout,
-            ticker,
-            seniority,
-            ..Bank::default()
+            timer,
+            open_order,
+            ..OpenCounters::default()
         };
-        self.bank.opener.set_to_current();
+        self.open.opener.set_to_current();
         self.owner = Some(thread);
         self.settle(is_direct);
         Ok(())
     }
 
     pub(super) fn restore_counters(&mut self) {
-        if self.bank.source.is_none() {
-            self.bank = Bank::default();
+        if self.open.source.is_none() {
+            self.open = OpenCounters::default();
         }
-        self.settle(self.bank.layout.is_direct(&self.members));
+        self.settle(self.open.layout.is_direct(&self.members));
     }
 
     /// A read can fail here if a forked child still has a sibling open that was just closed, or if a rehearsal
     /// failed. The next start then opens everything anew.
     fn settle(&mut self, is_direct: bool) {
-        if self.bank.settle(is_direct).is_err() {
-            self.bank = Bank::default();
+        if self.open.settle(is_direct).is_err() {
+            self.open = OpenCounters::default();
         }
     }
 }
 
-impl Bank {
-    /// Takes the source out of the bank, if it can be changed in place.
+impl OpenCounters {
+    /// Takes the source out of the open, if it can be changed in place.
     fn reshape(&mut self, component: &dyn Component, request: &Request) -> Result<Option<Source>> {
-        let usable = self.opener.is_current().is_some() && !self.is_spoilt.load(Relaxed);
+        let usable = self.opener.is_current().is_some() && !self.needs_reopen.load(Relaxed);
         let Some(source) = self.source.as_mut().filter(|_| usable) else {
             return Ok(None);
         };
         // A mapped page would keep a closed sibling in its group.
-        self.tallies.clear();
+        self.states.clear();
         Ok(if component.reshape(source, request)? {
             self.source.take()
         } else {

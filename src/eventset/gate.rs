@@ -1,6 +1,6 @@
 //! The pin protocol: one word that admits many hot callers, or one cold one.
 //!
-//! Pinning is one atomic increment and never waits for another pin, so it can nest in a signal handler.
+//! Pinning is one atomic increment and never waits for another share, so it can nest in a signal handler.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -68,7 +68,7 @@ pub struct Gate<W = AtomicU64>(W);
 
 impl<W: Word> Gate<W> {
     #[inline(always)]
-    pub fn try_pin(&self) -> bool {
+    pub fn try_share(&self) -> bool {
         let admitted = self.0.increment() & OPEN != 0;
         if !admitted {
             self.0.decrement();
@@ -77,7 +77,7 @@ impl<W: Word> Gate<W> {
     }
 
     #[inline(always)]
-    pub fn unpin(&self) {
+    pub fn unshare(&self) {
         self.0.decrement();
     }
 
@@ -157,14 +157,14 @@ mod tests {
         }
 
         fn pinned_read(&self, nested: bool) {
-            if self.gate.try_pin() {
+            if self.gate.try_share() {
                 if nested {
                     self.pinned_read(false);
                 }
                 // SAFETY: exactly what the model checks.
                 let contents = self.contents.with(|place| unsafe { *place });
                 assert!(contents.is_some(), "a pin was admitted to a vacant slot");
-                self.gate.unpin();
+                self.gate.unshare();
             }
         }
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub const MAX_WORDS: usize = 768;
 
 /// How one event's value comes from the words.
-pub struct Recipe {
+pub struct EventWords {
     /// The word of each term.
     pub terms: Vec<usize>,
     /// If it takes turns: the word of the time that it wanted a counter. The next is the time that it had one.
@@ -21,30 +21,35 @@ pub struct Recipe {
 #[derive(Default)]
 pub struct Layout {
     pub natives: Vec<&'static Native>,
-    pub bundles: Vec<Range<usize>>,
-    pub recipes: Vec<Recipe>,
+    pub multiplex_groups: Vec<Range<usize>>,
+    pub event_words: Vec<EventWords>,
 }
 
 impl Layout {
     /// Events share the counter of a native event, unless they take turns: then each brings its own terms, so that
     /// they are always counted over the same time.
-    pub fn of(members: &[Member], take_turns: bool) -> Result<Self> {
+    pub fn of(members: &[Member], multiplexed: bool) -> Result<Self> {
         let mut layout = Self::default();
         for member in members {
-            let first = if take_turns { layout.natives.len() } else { 0 };
+            let first = if multiplexed { layout.natives.len() } else { 0 };
             let terms = member
                 .event
                 .terms
                 .iter()
                 .map(|&native| layout.word_of(native, first))
                 .collect();
-            layout.recipes.push(Recipe { terms, times: None });
-            if take_turns {
-                layout.bundles.push(first..layout.natives.len());
+            layout.event_words.push(EventWords { terms, times: None });
+            if multiplexed {
+                layout.multiplex_groups.push(first..layout.natives.len());
             }
         }
-        for (bundle, recipe) in layout.recipes.iter_mut().enumerate().filter(|_| take_turns) {
-            recipe.times = Some(layout.natives.len() + 2 * bundle);
+        for (bundle, own_words) in layout
+            .event_words
+            .iter_mut()
+            .enumerate()
+            .filter(|_| multiplexed)
+        {
+            own_words.times = Some(layout.natives.len() + 2 * bundle);
         }
         if layout.words() > MAX_WORDS {
             return Err(Error::new(
@@ -67,14 +72,20 @@ impl Layout {
     }
 
     pub fn words(&self) -> usize {
-        self.natives.len() + 2 * self.bundles.len()
+        self.natives.len() + 2 * self.multiplex_groups.len()
     }
 
     /// Whether the events' values are simply the words' rises, in order.
     pub fn is_direct(&self, members: &[Member]) -> bool {
-        let in_place = |(index, (recipe, member)): (usize, (&Recipe, &Member))| {
-            recipe.terms == [index] && member.event.formula.is_identity()
+        let in_place = |(index, (own_words, member)): (usize, (&EventWords, &Member))| {
+            own_words.terms == [index] && member.event.formula.is_identity()
         };
-        self.words() == members.len() && self.recipes.iter().zip(members).enumerate().all(in_place)
+        self.words() == members.len()
+            && self
+                .event_words
+                .iter()
+                .zip(members)
+                .enumerate()
+                .all(in_place)
     }
 }

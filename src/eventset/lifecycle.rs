@@ -4,8 +4,8 @@ use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::bank::Bank;
-use super::registry::{self, Exclusive, exclusive, pin};
+use super::open_counters::OpenCounters;
+use super::registry::{self, Exclusive, exclusive, share};
 use super::set::Phase;
 use super::threads::{self, Thread};
 use super::{EventSet, Started, configure};
@@ -19,7 +19,7 @@ pub fn create() -> Result<c_int> {
 
 /// Destroys a set that is stopped and empty.
 pub fn destroy(handle: c_int) -> Result<()> {
-    pin(handle)?.check_stopped()?;
+    share(handle)?.check_stopped()?;
     let set = exclusive(handle)?;
     if set.event_count() > 0 {
         return Err(Error::invalid(
@@ -34,13 +34,13 @@ pub fn destroy(handle: c_int) -> Result<()> {
 pub fn start(handle: c_int) -> Result<()> {
     // More than one round is needed only if other threads keep taking the set over.
     for _ in 0..3 {
-        if pin(handle)?.try_start()? == Started::Yes {
+        if share(handle)?.try_start()? == Started::Yes {
             return Ok(());
         }
         configure(handle, |set| {
-            set.freeze();
+            set.save_counts();
             // Closed first, since descriptors may be what is lacking.
-            set.bank = Bank::default();
+            set.open = OpenCounters::default();
             set.open_counters()
         })?;
     }
@@ -75,7 +75,7 @@ fn owned_by(
                 .is_some_and(|owner| Arc::ptr_eq(owner, thread))
     };
     let candidates =
-        registry::handles().filter(move |&handle| pin(handle).is_ok_and(|set| is_own(&set)));
+        registry::handles().filter(move |&handle| share(handle).is_ok_and(|set| is_own(&set)));
     candidates
         .filter_map(|handle| exclusive(handle).ok())
         .filter(move |set| is_own(set))
@@ -95,15 +95,15 @@ pub(super) fn release_sets_of(thread: &Arc<Thread>) {
         // A run that counts something other than this thread goes on.
         if !is_running
             || set
-                .bank
+                .open
                 .counters()
                 .is_some_and(|counters| counters.follows_opener())
         {
-            set.freeze();
-            set.bank = Bank::default();
+            set.save_counts();
+            set.open = OpenCounters::default();
         }
-        set.bank.opener.clear();
-        set.bank.ticker = None;
+        set.open.opener.clear();
+        set.open.timer = None;
         set.owner = None;
     }
 }
@@ -118,12 +118,12 @@ pub fn disown_after_fork() {
             set.state.get().phase()
         };
         if phase == Phase::Stopped {
-            set.freeze();
+            set.save_counts();
         }
         set.state.set(set.state.get().with(phase));
         set.has_offsets.store(true, Relaxed);
         set.direct_reader.clear();
-        set.bank = Bank::default();
+        set.open = OpenCounters::default();
         set.owner = None;
     });
 }

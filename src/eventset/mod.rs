@@ -3,11 +3,11 @@
 //! Hot calls pin a set and use only atomics and the stack, so a signal handler may make them whatever it interrupted.
 //! Cold calls take exclusive access, and only to a set that is stopped.
 
-mod bank;
 mod configure;
 mod gate;
 mod layout;
 mod lifecycle;
+mod open_counters;
 mod overflow;
 mod private;
 mod profile;
@@ -20,10 +20,10 @@ mod values;
 
 pub use configure::{check_countable, configure};
 pub use lifecycle::{create, destroy, destroy_all, disown_after_fork, start};
-pub use overflow::{Action, Handler, Watch, announce_total};
+pub use overflow::{Action, Handler, Overflow, announce_total};
 pub use private::PrivateSet;
 pub use profile::{Profile, Region};
-pub use registry::{Pinned, pin, try_pin, was_forked};
+pub use registry::{SharedSet, share, try_share, was_forked};
 pub use run::{NOT_RUNNING, Started, SwitchedOff};
 pub use set::EventSet;
 

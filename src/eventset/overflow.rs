@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use super::layout::Layout;
-use super::registry::{Pinned, pin};
-use super::set::{Moment, Phase};
+use super::registry::{SharedSet, share};
+use super::set::{Phase, RunState};
 use super::threads::{self, Thread};
 use super::values::evaluate;
 use super::{EventSet, Profile};
@@ -44,7 +44,7 @@ pub enum Action {
 }
 
 /// Overflow or profiling on one event.
-pub struct Watch {
+pub struct Overflow {
     pub(super) action: Action,
     threshold: u64,
     by_timer: bool,
@@ -66,7 +66,7 @@ pub(super) struct Pace {
     stretch: AtomicU64,
 }
 
-impl Watch {
+impl Overflow {
     pub fn new(action: Action, threshold: u64, by_timer: bool) -> Self {
         Self {
             action,
@@ -100,15 +100,15 @@ impl Watch {
 }
 
 impl EventSet {
-    fn watches(&self) -> impl Iterator<Item = (usize, &Watch)> {
+    fn overflows(&self) -> impl Iterator<Item = (usize, &Overflow)> {
         self.members
             .iter()
             .enumerate()
-            .filter_map(|(index, member)| Some((index, member.watch.as_ref()?)))
+            .filter_map(|(index, member)| Some((index, member.overflow.as_ref()?)))
     }
 
-    pub(super) fn prepare_watch(&self, position: usize) -> Result<()> {
-        Watch::check_target(&self.settings)?;
+    pub(super) fn prepare_overflow(&self, position: usize) -> Result<()> {
+        Overflow::check_target(&self.settings)?;
         if position >= c_longlong::BITS as usize {
             return Err(Error::new(
                 PAPI_ECOUNT,
@@ -120,7 +120,7 @@ impl EventSet {
         event
             .terms
             .iter()
-            .try_for_each(|native| component.prepare_watch(native))?;
+            .try_for_each(|native| component.prepare_overflow(native))?;
         signal::listen(on_signal)
             .map_err(|cause| Error::system("install the overflow signal's handler", &cause))
     }
@@ -128,8 +128,8 @@ impl EventSet {
     /// The period of each word (none if no word has one), and whether some event needs the timer instead.
     pub(super) fn overflow_periods(&self, layout: &Layout, can_signal: bool) -> (Vec<u64>, bool) {
         let (mut periods, mut needs_timer) = (Vec::new(), false);
-        for (index, watch) in self.watches() {
-            let (event, recipe) = (&self.members[index].event, &layout.recipes[index]);
+        for (index, overflow) in self.overflows() {
+            let (event, own_words) = (&self.members[index].event, &layout.event_words[index]);
             // The kernel's software events overflow in software already, and more exactly than a timer.
             let is_software = event.terms.iter().all(|native| {
                 let kernel = native.selector.downcast_ref::<KernelEvent>();
@@ -141,7 +141,7 @@ impl EventSet {
                 })
             });
             let weights = event.weights().filter(|_| {
-                can_signal && (is_software || (!watch.by_timer && recipe.times.is_none()))
+                can_signal && (is_software || (!overflow.by_timer && own_words.times.is_none()))
             });
             let Some(weights) = weights else {
                 needs_timer = true;
@@ -150,13 +150,13 @@ impl EventSet {
             // Between signals, the terms together then add less than one threshold.
             let rising = weights.iter().filter(|&&weight| weight > 0).count() as u64;
             periods.resize(layout.natives.len(), 0);
-            for (&word, weight) in recipe
+            for (&word, weight) in own_words
                 .terms
                 .iter()
                 .zip(weights)
                 .filter(|(_, weight)| *weight > 0)
             {
-                let period = (watch.threshold / rising / weight as u64).max(1);
+                let period = (overflow.threshold / rising / weight as u64).max(1);
                 periods[word] = if periods[word] == 0 {
                     period
                 } else {
@@ -167,56 +167,62 @@ impl EventSet {
         (periods, needs_timer)
     }
 
-    pub(super) fn begin_watching(&self, owner: &Thread) -> Hot {
-        if self.watches().next().is_none() {
+    pub(super) fn begin_overflow(&self, owner: &Thread) -> Hot {
+        if self.overflows().next().is_none() {
             return Ok(());
         }
-        for (_, watch) in self.watches() {
-            [&watch.passed, &watch.served, &watch.passed_at_check]
-                .iter()
-                .for_each(|count| count.store(0, Relaxed));
-            watch.strikes.store(0, Relaxed);
+        for (_, overflow) in self.overflows() {
+            [
+                &overflow.passed,
+                &overflow.served,
+                &overflow.passed_at_check,
+            ]
+            .iter()
+            .for_each(|count| count.store(0, Relaxed));
+            overflow.strikes.store(0, Relaxed);
         }
         self.pace.signals.store(0, Relaxed);
         self.pace.stretch.store(1, Relaxed);
         self.pace.checked_at.store(clock::real_nsec(), Relaxed);
-        if owner.replace_watched(PAPI_NULL, self.handle) {
+        if owner.replace_overflowing(PAPI_NULL, self.handle) {
             Ok(())
         } else {
             Err(&TOO_MANY)
         }
     }
 
-    pub(super) fn start_ticker(&self) {
-        self.bank
-            .ticker
+    pub(super) fn start_timer(&self) {
+        self.open
+            .timer
             .iter()
-            .for_each(|ticker| ticker.tick_every(TICK));
+            .for_each(|timer| timer.tick_every(TICK));
     }
 
-    pub(super) fn end_watching(&self, owner: &Thread) {
-        if self.watches().next().is_some() {
-            self.bank
-                .ticker
+    pub(super) fn end_overflow(&self, owner: &Thread) {
+        if self.overflows().next().is_some() {
+            self.open
+                .timer
                 .iter()
-                .for_each(|ticker| ticker.tick_every(Duration::ZERO));
-            owner.replace_watched(self.handle, PAPI_NULL);
+                .for_each(|timer| timer.tick_every(Duration::ZERO));
+            owner.replace_overflowing(self.handle, PAPI_NULL);
         }
     }
 
-    /// Passes each watch and its event's count since the start to `visit`.
-    fn look(&self, mut visit: impl FnMut(usize, &Watch, u64)) -> Hot {
-        self.bank.with_words(|words| {
-            self.bank.peek(words)?;
-            for (index, watch) in self.watches() {
-                if let (Some(member), Some(recipe)) =
-                    (self.members.get(index), self.bank.layout.recipes.get(index))
-                {
-                    let count =
-                        evaluate(&member.event, recipe, |word| self.since_start(words, word));
+    /// Passes each overflow and its event's count since the start to `visit`.
+    fn look(&self, mut visit: impl FnMut(usize, &Overflow, u64)) -> Hot {
+        self.open.with_words(|words| {
+            self.open.peek(words)?;
+            for (index, overflow) in self.overflows() {
+                if let (Some(member), Some(own_words)) = (
+                    self.members.get(index),
+                    self.open.layout.event_words.get(index),
+                ) {
+                    let count = evaluate(&member.event, own_words, |word| {
+                        self.since_start(words, word)
+                    });
                     visit(
                         index,
-                        watch,
+                        overflow,
                         member.event.as_whole_number(count).max(0) as u64,
                     );
                 }
@@ -233,21 +239,21 @@ impl EventSet {
 
     /// Works out what is due, and serves the profiles.
     fn take_stock(&self, address: usize) -> Hot {
-        self.look(|_, watch, count| {
-            let passed = watch
+        self.look(|_, overflow, count| {
+            let passed = overflow
                 .passed
-                .fetch_max(count / watch.threshold, Relaxed)
-                .max(count / watch.threshold);
-            match &watch.action {
+                .fetch_max(count / overflow.threshold, Relaxed)
+                .max(count / overflow.threshold);
+            match &overflow.action {
                 Action::Profile(profile) => {
-                    profile.record(address, passed - watch.served.swap(passed, Relaxed))
+                    profile.record(address, passed - overflow.served.swap(passed, Relaxed))
                 }
                 // Working off the backlog would make a larger one, and the program would never run again.
                 Action::Call(_)
-                    if watch.is_outpaced()
-                        || passed.saturating_sub(watch.served.load(Relaxed)) > MOST_DUE =>
+                    if overflow.is_outpaced()
+                        || passed.saturating_sub(overflow.served.load(Relaxed)) > MOST_DUE =>
                 {
-                    watch.served.fetch_max(passed.saturating_sub(1), Relaxed);
+                    overflow.served.fetch_max(passed.saturating_sub(1), Relaxed);
                 }
                 Action::Call(_) => {}
             }
@@ -260,23 +266,23 @@ impl EventSet {
 
     /// Lengthens the periods if thresholds pass faster than the kernel lets a counter interrupt.
     fn stay_below_throttling(&self) {
-        let least = self.bank.counters().map_or(0, |counters| {
+        let least = self.open.counters().map_or(0, |counters| {
             counters.least_overflow_interval().as_nanos() as u64
         });
         let now = clock::real_nsec();
         let elapsed = now
             .wrapping_sub(self.pace.checked_at.swap(now, Relaxed))
             .max(1) as u64;
-        for (_, watch) in self.watches() {
-            let passed = watch.passed.load(Relaxed);
-            let recent = passed.saturating_sub(watch.passed_at_check.swap(passed, Relaxed));
+        for (_, overflow) in self.overflows() {
+            let passed = overflow.passed.load(Relaxed);
+            let recent = passed.saturating_sub(overflow.passed_at_check.swap(passed, Relaxed));
             self.stretch(recent.saturating_mul(least).div_ceil(elapsed));
         }
     }
 
     fn stretch(&self, factor: u64) {
         if factor > self.pace.stretch.fetch_max(factor, Relaxed) {
-            self.bank
+            self.open
                 .counters()
                 .inspect(|counters| counters.stretch_periods(factor));
         }
@@ -284,12 +290,12 @@ impl EventSet {
 
     /// Claims the next call that is due.
     fn next_call(&self) -> Option<(usize, Handler)> {
-        self.watches()
-            .find_map(|(index, watch)| match watch.action {
+        self.overflows()
+            .find_map(|(index, overflow)| match overflow.action {
                 Action::Call(handler)
-                    if watch.served.load(Relaxed) < watch.passed.load(Relaxed) =>
+                    if overflow.served.load(Relaxed) < overflow.passed.load(Relaxed) =>
                 {
-                    watch.served.fetch_add(1, Relaxed);
+                    overflow.served.fetch_add(1, Relaxed);
                     Some((index, handler))
                 }
                 _ => None,
@@ -298,32 +304,34 @@ impl EventSet {
 
     /// Notes how many of its own events one call of a handler caused.
     fn judge_cost(&self, index: usize, cost: u64) {
-        let Some((_, watch)) = self.watches().find(|&(own, _)| own == index) else {
+        let Some((_, overflow)) = self.overflows().find(|&(own, _)| own == index) else {
             return;
         };
-        if cost < watch.threshold - watch.threshold / 8 {
-            watch.strikes.store(0, Relaxed);
-        } else if watch.strikes.fetch_add(1, Relaxed) + 1 >= STRIKES {
-            watch.served.fetch_max(watch.passed.load(Relaxed), Relaxed);
-            self.stretch(cost.saturating_mul(4).div_ceil(watch.threshold));
+        if cost < overflow.threshold - overflow.threshold / 8 {
+            overflow.strikes.store(0, Relaxed);
+        } else if overflow.strikes.fetch_add(1, Relaxed) + 1 >= STRIKES {
+            overflow
+                .served
+                .fetch_max(overflow.passed.load(Relaxed), Relaxed);
+            self.stretch(cost.saturating_mul(4).div_ceil(overflow.threshold));
         }
     }
 }
 
 /// The set, if the same run is still on.
-fn pin_during(handle: c_int, run: Moment) -> Option<Pinned> {
-    pin(handle).ok().filter(|set| set.state.get() == run)
+fn share_during(handle: c_int, run: RunState) -> Option<SharedSet> {
+    share(handle).ok().filter(|set| set.state.get() == run)
 }
 
 fn serve(handle: c_int, at: Interruption) -> Option<()> {
-    let mut set = pin(handle).ok()?;
+    let mut set = share(handle).ok()?;
     let run = set.state.get();
     (run.phase() == Phase::Running).then_some(())?;
     set.take_stock(at.address).ok()?;
     while let Some((index, handler)) = set.next_call() {
         let suspect = set
-            .watches()
-            .any(|(own, watch)| own == index && watch.strikes.load(Relaxed) == 1);
+            .overflows()
+            .any(|(own, overflow)| own == index && overflow.strikes.load(Relaxed) == 1);
         let checking = suspect || (set.pace.calls.fetch_add(1, Relaxed) + 1) % CHECK_EVERY == 0;
         let before = checking.then(|| set.count_of(index));
         // The handler may stop the set, destroy it, or never return.
@@ -334,7 +342,7 @@ fn serve(handle: c_int, at: Interruption) -> Option<()> {
             1 << index,
             at.context,
         );
-        set = pin_during(handle, run)?;
+        set = share_during(handle, run)?;
         if let Some(before) = before {
             set.judge_cost(index, set.count_of(index).saturating_sub(before));
         }
@@ -343,25 +351,29 @@ fn serve(handle: c_int, at: Interruption) -> Option<()> {
 }
 
 fn on_signal(at: Interruption) {
-    let serve_all = |thread: &Thread| thread.watched().for_each(|handle| _ = serve(handle, at));
+    let serve_all = |thread: &Thread| {
+        thread
+            .overflowing()
+            .for_each(|handle| _ = serve(handle, at))
+    };
     let _ = std::panic::catch_unwind(|| threads::with_current(serve_all));
 }
 
-/// Tells this thread's watched sets a counter's new total, and sends the overflow signal if a call is due.
+/// Tells this thread's overflowing sets a counter's new total, and sends the overflow signal if a call is due.
 pub fn announce_total(counter: u32, total: i64) {
-    let is_due = |set: &Pinned| {
+    let is_due = |set: &SharedSet| {
         let mut is_due = false;
-        if set.bank.ticker.is_some() && set.state.get().phase() == Phase::Running {
-            set.bank
+        if set.open.timer.is_some() && set.state.get().phase() == Phase::Running {
+            set.open
                 .counters()
-                .inspect(|counters| counters.hear(counter, total));
-            let _ = set.look(|_, watch, count| {
-                is_due |= count / watch.threshold > watch.passed.load(Relaxed)
+                .inspect(|counters| counters.update_total(counter, total));
+            let _ = set.look(|_, overflow, count| {
+                is_due |= count / overflow.threshold > overflow.passed.load(Relaxed)
             });
         }
         is_due
     };
-    if threads::with_current(|thread| thread.watched().flat_map(pin).filter(is_due).count())
+    if threads::with_current(|thread| thread.overflowing().flat_map(share).filter(is_due).count())
         > Some(0)
     {
         signal::raise();

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::registry::{self, Pinned};
+use super::registry::{self, SharedSet};
 use super::{EventSet, configure, lifecycle, threads};
 use crate::abi::PAPI_ENOEVST;
 use crate::catalog::Event;
@@ -33,8 +33,8 @@ impl PrivateSet {
     }
 
     #[inline(always)]
-    pub fn pin(&self) -> Hot<Pinned> {
-        registry::pin(self.handle)
+    pub fn share(&self) -> Hot<SharedSet> {
+        registry::share(self.handle)
             .ok()
             .filter(|set| set.private_key == self.key)
             .ok_or(&SHUT_DOWN)
@@ -42,11 +42,11 @@ impl PrivateSet {
 
     /// False after a shutdown, and in a forked child.
     pub fn is_running(&self) -> bool {
-        self.pin().is_ok_and(|set| set.is_running())
+        self.share().is_ok_and(|set| set.is_running())
     }
 
     pub fn configure<T>(&self, change: impl FnOnce(&mut EventSet) -> Result<T>) -> Result<T> {
-        self.pin()?;
+        self.share()?;
         configure(self.handle, change)
     }
 
@@ -55,14 +55,14 @@ impl PrivateSet {
     }
 
     pub fn start(&self) -> Result<()> {
-        self.pin()?;
+        self.share()?;
         lifecycle::start(self.handle)
     }
 }
 
 impl Drop for PrivateSet {
     fn drop(&mut self) {
-        if self.pin().is_ok() {
+        if self.share().is_ok() {
             registry::exclusive(self.handle)
                 .into_iter()
                 .for_each(lifecycle::stop_and_destroy);

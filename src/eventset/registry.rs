@@ -70,50 +70,50 @@ fn slot_in(directory: &Directory, handle: c_int) -> Option<&'static Slot> {
     Some(unsafe { chunk.add(index % CHUNK).as_ref() })
 }
 
-/// Shared access to a set. While it lasts the set is neither reconfigured nor destroyed.
+/// SharedSet access to a set. While it lasts the set is neither reconfigured nor destroyed.
 #[repr(transparent)]
-pub struct Pinned(&'static Slot);
+pub struct SharedSet(&'static Slot);
 
-impl Deref for Pinned {
+impl Deref for SharedSet {
     type Target = EventSet;
 
     #[inline(always)]
     fn deref(&self) -> &EventSet {
-        // SAFETY: the gate admitted this pin, so the set exists and nobody has exclusive access.
+        // SAFETY: the gate admitted this share, so the set exists and nobody has exclusive access.
         unsafe { (*self.0.set.get()).assume_init_ref() }
     }
 }
 
-impl Drop for Pinned {
+impl Drop for SharedSet {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.gate.unpin();
+        self.0.gate.unshare();
     }
 }
 
 /// Pins a set if that is quick. If not, [`pin`] does the work.
 #[inline(always)]
-pub fn try_pin(handle: c_int) -> Option<Pinned> {
+pub fn try_share(handle: c_int) -> Option<SharedSet> {
     // Knowing that the handle is in the first chunk saves four instructions.
     if handle as u32 as usize >= CHUNK {
         return None;
     }
     let slot = slot_in(view(), handle)?;
-    slot.gate.try_pin().then(|| Pinned(slot))
+    slot.gate.try_share().then(|| SharedSet(slot))
 }
 
 #[inline(always)]
-pub fn pin(handle: c_int) -> Hot<Pinned> {
-    match try_pin(handle) {
+pub fn share(handle: c_int) -> Hot<SharedSet> {
+    match try_share(handle) {
         Some(pinned) => Ok(pinned),
-        None => pin_after_waiting(handle),
+        None => share_after_waiting(handle),
     }
 }
 
 #[cold]
-fn pin_after_waiting(handle: c_int) -> Hot<Pinned> {
+fn share_after_waiting(handle: c_int) -> Hot<SharedSet> {
     // Longer than a cold call waits for pins, in case it is waiting for the frame that this call interrupted.
-    enter(handle, 2 * PATIENCE, Gate::try_pin).map(Pinned)
+    enter(handle, 2 * PATIENCE, Gate::try_share).map(SharedSet)
 }
 
 fn enter(

@@ -6,8 +6,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::EventSet;
-use super::bank::Tally;
-use super::set::{IS_RUNNING, Moment, Phase};
+use super::open_counters::CounterState;
+use super::set::{IS_RUNNING, Phase, RunState};
 use super::values::Effect;
 use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOSUPP, PAPI_ENOTRUN};
 use crate::components::perf::{PlainGroup, group_buffer};
@@ -37,7 +37,7 @@ pub enum Started {
 /// The run whose counters are off already. The default is none.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
-pub struct SwitchedOff(Moment);
+pub struct SwitchedOff(RunState);
 
 impl EventSet {
     /// The shortest read: from user space, on the measured thread. If it declines, [`Self::read`] does the work.
@@ -46,17 +46,18 @@ impl EventSet {
         /// Most sets are no larger, and are read without a loop's bookkeeping.
         const UNROLLED: usize = 4;
         let here = self.direct_reader.is_current()?;
-        let tallies = &self.bank.tallies[..];
-        let values = values(tallies.len());
-        let count = |tally: &Tally| Some(tally.since_baseline(tally.page.try_read(here)?) as i64);
+        let states = &self.open.states[..];
+        let values = values(states.len());
+        let count =
+            |state: &CounterState| Some(state.since_baseline(state.page.try_read(here)?) as i64);
         for index in 0..UNROLLED {
-            let (Some(tally), Some(value)) = (tallies.get(index), values.get_mut(index)) else {
+            let (Some(state), Some(value)) = (states.get(index), values.get_mut(index)) else {
                 return Some(());
             };
-            *value = count(tally)?;
+            *value = count(state)?;
         }
-        for (tally, value) in tallies.iter().zip(values).skip(UNROLLED) {
-            *value = count(tally)?;
+        for (state, value) in states.iter().zip(values).skip(UNROLLED) {
+            *value = count(state)?;
         }
         Some(())
     }
@@ -64,10 +65,10 @@ impl EventSet {
     /// The kernel group, if it is running and one `read` of it is the best way to the events' values.
     #[inline(always)]
     fn group_to_read(&self) -> Option<PlainGroup<'_>> {
-        let suits = !self.bank.is_direct
+        let suits = !self.open.is_direct
             && !self.has_offsets.load(Relaxed)
             && self.state.get().phase() == Phase::Running;
-        self.bank.plain_group().filter(|_| suits)
+        self.open.plain_group().filter(|_| suits)
     }
 
     #[inline(always)]
@@ -85,17 +86,17 @@ impl EventSet {
             });
         };
         let mut buffer = group_buffer();
-        for (index, (tally, &word)) in self
-            .bank
-            .tallies
+        for (index, (state, &word)) in self
+            .open
+            .states
             .iter()
             .zip(group.read(&mut buffer)?)
             .enumerate()
         {
             let counted = if effect == Effect::Keep {
-                tally.since_baseline(word)
+                state.since_baseline(word)
             } else {
-                tally.advance(word)
+                state.advance(word)
             };
             if let Some(value) = values.get_mut(index) {
                 *value = combine(*value, counted as i64);
@@ -138,12 +139,12 @@ impl EventSet {
         self.report(Effect::Reset, |_, _| {})?;
         for (index, (member, &value)) in self.members.iter().zip(values).enumerate() {
             let word = self
-                .bank
+                .open
                 .layout
-                .recipes
+                .event_words
                 .get(index)
-                .and_then(|recipe| recipe.terms.first());
-            let taken = match (self.bank.counters(), word) {
+                .and_then(|own_words| own_words.terms.first());
+            let taken = match (self.open.counters(), word) {
                 (Some(counters), Some(&word)) if member.event.formula.is_identity() => {
                     counters.write(word, value)?
                 }
@@ -169,11 +170,11 @@ impl EventSet {
         let Some(run) = self.prepare_run()? else {
             return Ok(Started::NeedsCounters);
         };
-        let enabled = match self.bank.plain_group() {
+        let enabled = match self.open.plain_group() {
             Some(group) => group.enable(),
             None => self.enable_others(run),
         };
-        match enabled.and_then(|()| self.bank.check_scheduled()) {
+        match enabled.and_then(|()| self.open.check_scheduled()) {
             Ok(()) if self.state.get() == run => Ok(Started::Yes),
             outcome => self.abandon_run(run, outcome),
         }
@@ -181,61 +182,61 @@ impl EventSet {
 
     /// Everything that can be done before the counters are enabled.
     #[inline(never)]
-    fn prepare_run(&self) -> Hot<Option<Moment>> {
+    fn prepare_run(&self) -> Hot<Option<RunState>> {
         let seen = self.state.get();
         self.check_stopped()?;
         self.component()?;
         if self.members.is_empty() {
             return Err(&NO_EVENTS);
         }
-        let bank = &self.bank;
-        let usable = bank.opener.is_current().is_some() && !bank.is_spoilt.load(Relaxed);
+        let open = &self.open;
+        let usable = open.opener.is_current().is_some() && !open.needs_reopen.load(Relaxed);
         let Some(owner) = self
             .owner
             .as_ref()
-            .filter(|owner| usable && !owner.would_evict(bank.seniority))
+            .filter(|owner| usable && !owner.would_evict(open.open_order))
         else {
             return Ok(None);
         };
         if !self.state.claim(seen) {
             return Err(&IS_RUNNING);
         }
-        if let Err(fault) = self.begin_watching(owner) {
+        if let Err(fault) = self.begin_overflow(owner) {
             self.state.set(seen);
             return Err(fault);
         }
-        owner.began_run(bank.seniority);
-        bank.tallies
+        owner.began_run(open.open_order);
+        open.states
             .iter()
-            .for_each(|tally| tally.begin_at(tally.last.load(Relaxed)));
+            .for_each(|state| state.begin_at(state.last.load(Relaxed)));
         for member in &self.members {
             member.offset.store(0, Relaxed);
             member.floor.store(0, Relaxed);
         }
         self.has_offsets.store(false, Relaxed);
-        if bank.is_direct {
+        if open.is_direct {
             self.direct_reader.set_to_current();
         }
         // Counters that run on their own are not running for this set until their baselines have been read.
-        if matches!(bank.source, Some(Source::Kernel(_))) {
+        if matches!(open.source, Some(Source::Kernel(_))) {
             self.state.set(seen.next_run());
         }
         Ok(Some(seen.next_run()))
     }
 
     #[inline(never)]
-    fn enable_others(&self, run: Moment) -> Hot {
-        self.start_ticker();
-        match &self.bank.source {
+    fn enable_others(&self, run: RunState) -> Hot {
+        self.start_timer();
+        match &self.open.source {
             Some(Source::Other(counters)) => {
                 let begun = counters.start().and_then(|()| {
-                    self.bank.with_words(|words| {
-                        self.bank.peek(words)?;
-                        self.bank
-                            .tallies
+                    self.open.with_words(|words| {
+                        self.open.peek(words)?;
+                        self.open
+                            .states
                             .iter()
                             .zip(&*words)
-                            .for_each(|(tally, &word)| Tally::begin_at(tally, word));
+                            .for_each(|(state, &word)| CounterState::begin_at(state, word));
                         Ok(())
                     })
                 });
@@ -243,7 +244,7 @@ impl EventSet {
                 begun
             }
             _ => self
-                .bank
+                .open
                 .counters()
                 .map_or(Ok(()), |counters| counters.start()),
         }
@@ -251,17 +252,17 @@ impl EventSet {
 
     /// The start failed, or a stop overtook it and may have come before the counters were enabled.
     #[cold]
-    fn abandon_run(&self, run: Moment, outcome: Hot) -> Hot<Started> {
-        self.bank.is_spoilt.store(true, Relaxed);
+    fn abandon_run(&self, run: RunState, outcome: Hot) -> Hot<Started> {
+        self.open.needs_reopen.store(true, Relaxed);
         if !self.is_running() || self.state.get() == run {
-            let _ = self.bank.counters().map(|counters| counters.stop());
+            let _ = self.open.counters().map(|counters| counters.stop());
         }
         if self.state.claim(run) {
             self.end_bookkeeping();
-            self.bank
-                .tallies
+            self.open
+                .states
                 .iter()
-                .for_each(|tally| tally.begin_at(tally.last.load(Relaxed)));
+                .for_each(|state| state.begin_at(state.last.load(Relaxed)));
             self.state.set(run.with(Phase::Stopped));
         }
         match outcome {
@@ -275,7 +276,7 @@ impl EventSet {
     pub fn switch_off(&self) -> SwitchedOff {
         let seen = self.state.get();
         let group = self
-            .bank
+            .open
             .plain_group()
             .filter(|_| seen.phase() == Phase::Running);
         match group.map(PlainGroup::disable) {
@@ -300,11 +301,11 @@ impl EventSet {
             if seen.phase() != Phase::Running {
                 return Err(self.component().err().unwrap_or(&NOT_RUNNING));
             }
-            let disabled = match self.bank.plain_group() {
+            let disabled = match self.open.plain_group() {
                 _ if off.0 == seen => Ok(()),
                 Some(group) => group.disable(),
                 None => self
-                    .bank
+                    .open
                     .counters()
                     .map_or(Ok(()), |counters| counters.stop()),
             };
@@ -315,27 +316,27 @@ impl EventSet {
     }
 
     #[inline(always)]
-    fn finish_run(&self, run: Moment, disabled: Hot, values: &mut [i64]) -> Hot {
+    fn finish_run(&self, run: RunState, disabled: Hot, values: &mut [i64]) -> Hot {
         self.end_bookkeeping();
         let group = self
-            .bank
+            .open
             .plain_group()
             .filter(|_| !self.has_offsets.load(Relaxed));
         let finished = disabled.and_then(|()| match group {
             Some(group) => {
                 let mut buffer = group_buffer();
                 let words = group.read(&mut buffer)?;
-                self.bank.store_last(words);
-                for ((tally, &word), value) in self.bank.tallies.iter().zip(words).zip(&mut *values)
+                self.open.store_last(words);
+                for ((state, &word), value) in self.open.states.iter().zip(words).zip(&mut *values)
                 {
-                    *value = tally.since_baseline(word) as i64;
+                    *value = state.since_baseline(word) as i64;
                 }
                 Ok(())
             }
             None => self.keep_last_words(),
         });
         if finished.is_err() {
-            self.bank.is_spoilt.store(true, Relaxed);
+            self.open.needs_reopen.store(true, Relaxed);
             self.state.set(run.with(Phase::Lost));
             return finished;
         }
@@ -349,11 +350,11 @@ impl EventSet {
 
     #[inline(never)]
     fn keep_last_words(&self) -> Hot {
-        self.bank.with_words(|words| {
-            self.bank
+        self.open.with_words(|words| {
+            self.open
                 .counters()
                 .map_or(Ok(()), |counters| counters.read(words))?;
-            self.bank.store_last(words);
+            self.open.store_last(words);
             self.warn_of_unmeasured(words);
             Ok(())
         })
@@ -363,8 +364,8 @@ impl EventSet {
     pub(super) fn end_bookkeeping(&self) {
         self.direct_reader.clear();
         if let Some(owner) = &self.owner {
-            owner.ended_run(self.bank.seniority);
-            self.end_watching(owner);
+            owner.ended_run(self.open.open_order);
+            self.end_overflow(owner);
         }
     }
 }

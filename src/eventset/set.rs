@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32};
 
-use super::bank::Bank;
-use super::overflow::{Action, Pace, Watch};
+use super::open_counters::OpenCounters;
+use super::overflow::{Action, Overflow, Pace};
 use super::threads::Thread;
 use crate::abi::{
     PAPI_ATTACHED, PAPI_CPU_ATTACHED, PAPI_EISRUN, PAPI_ENOCMP, PAPI_MULTIPLEXING,
@@ -39,9 +39,9 @@ pub(super) enum Phase {
 /// A phase, and the number of the run, so that a stop and a new start between two looks do not pass for one run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub(super) struct Moment(u32);
+pub(super) struct RunState(u32);
 
-impl Moment {
+impl RunState {
     const PHASE: u32 = 0b11;
 
     #[inline(always)]
@@ -70,18 +70,18 @@ pub(super) struct State(AtomicU32);
 
 impl State {
     #[inline(always)]
-    pub fn get(&self) -> Moment {
-        Moment(self.0.load(Acquire))
+    pub fn get(&self) -> RunState {
+        RunState(self.0.load(Acquire))
     }
 
     #[inline(always)]
-    pub fn set(&self, moment: Moment) {
+    pub fn set(&self, moment: RunState) {
         self.0.store(moment.0, Release);
     }
 
     /// Takes the right to start or stop, unless the state has moved on from `seen`.
     #[inline(always)]
-    pub fn claim(&self, seen: Moment) -> bool {
+    pub fn claim(&self, seen: RunState) -> bool {
         self.0
             .compare_exchange(seen.0, seen.with(Phase::Changing).0, AcqRel, Acquire)
             .is_ok()
@@ -96,7 +96,7 @@ pub(super) struct Member {
     pub offset: AtomicI64,
     /// The highest multiplexed estimate since the last reset.
     pub floor: AtomicI64,
-    pub watch: Option<Watch>,
+    pub overflow: Option<Overflow>,
 }
 
 pub struct EventSet {
@@ -107,7 +107,7 @@ pub struct EventSet {
     pub(super) has_offsets: AtomicBool,
     /// Counts resets, so that a read can tell that a signal handler made one.
     pub(super) resets: AtomicU32,
-    pub(super) bank: Bank,
+    pub(super) open: OpenCounters,
     pub(super) members: Vec<Member>,
     pub(super) pace: Pace,
     pub(super) handle: c_int,
@@ -126,7 +126,7 @@ impl EventSet {
             state: State::default(),
             has_offsets: AtomicBool::new(false),
             resets: AtomicU32::new(0),
-            bank: Bank::default(),
+            open: OpenCounters::default(),
             members: Vec::new(),
             pace: Pace::default(),
             handle,
@@ -170,16 +170,16 @@ impl EventSet {
 
     /// The bits that `PAPI_state` gives.
     pub fn state_bits(&self) -> c_int {
-        let mut watches = self
+        let mut overflows = self
             .members
             .iter()
-            .filter_map(|member| member.watch.as_ref());
+            .filter_map(|member| member.overflow.as_ref());
         let flags = [
             (PAPI_RUNNING, self.is_running()),
-            (PAPI_OVERFLOWING, watches.clone().next().is_some()),
+            (PAPI_OVERFLOWING, overflows.clone().next().is_some()),
             (
                 PAPI_PROFILING,
-                watches.any(|watch| matches!(watch.action, Action::Profile(_))),
+                overflows.any(|overflow| matches!(overflow.action, Action::Profile(_))),
             ),
             (PAPI_MULTIPLEXING, self.settings.multiplex.is_some()),
             (PAPI_ATTACHED, self.settings.attached.is_some()),

@@ -14,7 +14,7 @@ use crate::sys::lock::Lock;
 use crate::sys::thread::{Callback, PerThread, current_tid};
 
 /// The most sets with overflow or profiling that run on one thread at once.
-const WATCHED: usize = 16;
+const MAX_OVERFLOWING: usize = 16;
 
 static CURRENT: PerThread<Registration> = PerThread::new();
 /// The registered threads, in the order of their first calls.
@@ -28,9 +28,9 @@ pub struct Thread {
     is_listed: AtomicBool,
     id: AtomicU64,
     pub specific: [AtomicPtr<c_void>; PAPI_NUM_TLS as usize],
-    watched: [AtomicI32; WATCHED],
+    overflowing: [AtomicI32; MAX_OVERFLOWING],
     hardware_runs: AtomicU32,
-    /// The highest seniority given out, and the highest that any of the present runs may have.
+    /// The highest open_order given out, and the highest that any of the present runs may have.
     youngest_opened: AtomicU64,
     youngest_running: AtomicU64,
 }
@@ -55,7 +55,7 @@ impl Thread {
             is_listed: false.into(),
             id: 0.into(),
             specific: Default::default(),
-            watched: [const { AtomicI32::new(PAPI_NULL) }; WATCHED],
+            overflowing: [const { AtomicI32::new(PAPI_NULL) }; MAX_OVERFLOWING],
             hardware_runs: 0.into(),
             youngest_opened: 0.into(),
             youngest_running: 0.into(),
@@ -92,37 +92,37 @@ impl Thread {
         self.hardware_runs.load(Relaxed) > 0
     }
 
-    pub(super) fn next_seniority(&self) -> u64 {
+    pub(super) fn next_open_order(&self) -> u64 {
         self.youngest_opened.fetch_add(1, Relaxed) + 1
     }
 
     /// The kernel serves pinned groups oldest first, so starting an older one could take a running one's counters.
-    pub(super) fn would_evict(&self, seniority: u64) -> bool {
-        seniority != 0 && self.runs_hardware() && seniority < self.youngest_running.load(Relaxed)
+    pub(super) fn would_evict(&self, open_order: u64) -> bool {
+        open_order != 0 && self.runs_hardware() && open_order < self.youngest_running.load(Relaxed)
     }
 
-    pub(super) fn began_run(&self, seniority: u64) {
-        if seniority != 0 {
+    pub(super) fn began_run(&self, open_order: u64) {
+        if open_order != 0 {
             self.hardware_runs.fetch_add(1, Relaxed);
-            self.youngest_running.store(seniority, Relaxed);
+            self.youngest_running.store(open_order, Relaxed);
         }
     }
 
-    pub(super) fn ended_run(&self, seniority: u64) {
-        if seniority != 0 {
+    pub(super) fn ended_run(&self, open_order: u64) {
+        if open_order != 0 {
             self.hardware_runs.fetch_sub(1, Relaxed);
         }
     }
 
     /// The handles of its running sets that have overflow or profiling.
-    pub(super) fn watched(&self) -> impl Iterator<Item = c_int> {
-        let entries = self.watched.iter().map(|entry| entry.load(Relaxed));
+    pub(super) fn overflowing(&self) -> impl Iterator<Item = c_int> {
+        let entries = self.overflowing.iter().map(|entry| entry.load(Relaxed));
         entries.filter(|&handle| handle != PAPI_NULL)
     }
 
-    /// Replaces one entry of `watched`. Returns whether there was such an entry.
-    pub(super) fn replace_watched(&self, old: c_int, new: c_int) -> bool {
-        self.watched
+    /// Replaces one entry of `overflowing`. Returns whether there was such an entry.
+    pub(super) fn replace_overflowing(&self, old: c_int, new: c_int) -> bool {
+        self.overflowing
             .iter()
             .any(|entry| entry.compare_exchange(old, new, AcqRel, Relaxed).is_ok())
     }
@@ -181,7 +181,7 @@ pub(super) fn forget_others() {
     let own = CURRENT.with(|own| {
         own.0.hardware_runs.store(0, Relaxed);
         own.0
-            .watched
+            .overflowing
             .iter()
             .for_each(|entry| entry.store(PAPI_NULL, Relaxed));
         if !ID_FUNCTION.is_set() {

@@ -5,13 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::EventSet;
-use super::bank::{Tally, rise};
-use super::layout::Recipe;
+use super::layout::EventWords;
+use super::open_counters::{CounterState, rise};
 use super::set::{Member, Phase};
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT};
 use crate::catalog::Event;
 use crate::error::{Fault, Hot};
-use crate::sys::signal::say;
+use crate::sys::signal::write_stderr;
 
 /// Several times what the kernel needs to give each of the most events that a set holds a turn.
 const STARVED_AFTER: Duration = Duration::from_secs(5);
@@ -55,10 +55,12 @@ fn suffices(least: Duration, wanted: u64, measured: u64) -> bool {
 
 /// An event's value, given the rise of any word.
 #[inline]
-pub fn evaluate(event: &Event, recipe: &Recipe, rise_of: impl Fn(usize) -> u64) -> i64 {
-    let times = recipe.times.map(|word| (rise_of(word), rise_of(word + 1)));
+pub fn evaluate(event: &Event, own_words: &EventWords, rise_of: impl Fn(usize) -> u64) -> i64 {
+    let times = own_words
+        .times
+        .map(|word| (rise_of(word), rise_of(word + 1)));
     event.evaluate(|term| {
-        let count = recipe.terms.get(term).map_or(0, |&word| rise_of(word));
+        let count = own_words.terms.get(term).map_or(0, |&word| rise_of(word));
         times.map_or(count, |(wanted, measured)| scaled(count, wanted, measured)) as i64
     })
 }
@@ -68,9 +70,9 @@ impl EventSet {
     #[inline]
     pub(super) fn current_words(&self, words: &mut [u64]) -> Hot {
         match self.state.get().phase() {
-            Phase::Running | Phase::Changing => self.bank.read(words),
+            Phase::Running | Phase::Changing => self.open.read(words),
             Phase::Stopped => {
-                self.bank.load_last(words);
+                self.open.load_last(words);
                 Ok(())
             }
             Phase::Lost => Err(&LOST),
@@ -80,8 +82,8 @@ impl EventSet {
     /// The rise of a word since the start, which no reset affects.
     #[inline]
     pub(super) fn since_start(&self, words: &[u64], word: usize) -> u64 {
-        match (self.bank.tallies.get(word), words.get(word)) {
-            (Some(tally), Some(&now)) => rise(tally.origin.load(Relaxed), now),
+        match (self.open.states.get(word), words.get(word)) {
+            (Some(state), Some(&now)) => rise(state.origin.load(Relaxed), now),
             _ => 0,
         }
     }
@@ -91,30 +93,30 @@ impl EventSet {
     pub(super) fn report(&self, effect: Effect, mut deliver: impl FnMut(usize, i64)) -> Hot {
         self.component()?;
         let resets = self.resets.load(Relaxed);
-        self.bank.with_words(|words| {
+        self.open.with_words(|words| {
             match effect {
-                Effect::Reset if self.is_running() => self.bank.peek(words)?,
+                Effect::Reset if self.is_running() => self.open.peek(words)?,
                 _ => self.current_words(words)?,
             }
             self.check_not_starved(words)?;
-            for (tally, word) in self.bank.tallies.iter().zip(words.iter_mut()) {
+            for (state, word) in self.open.states.iter().zip(words.iter_mut()) {
                 *word = match effect {
-                    _ if tally.is_instant => *word,
-                    Effect::Keep => tally.since_baseline(*word),
-                    Effect::Reset | Effect::Accumulate => tally.advance(*word),
+                    _ if state.is_instant => *word,
+                    Effect::Keep => state.since_baseline(*word),
+                    Effect::Reset | Effect::Accumulate => state.advance(*word),
                 };
             }
             for (index, member) in self.members.iter().enumerate() {
                 let rise_of = |word: usize| words.get(word).copied().unwrap_or_default();
                 let (counted, repeated) =
-                    self.bank
+                    self.open
                         .layout
-                        .recipes
+                        .event_words
                         .get(index)
-                        .map_or((0, 0), |recipe| match recipe.times {
-                            None => (evaluate(&member.event, recipe, rise_of), 0),
+                        .map_or((0, 0), |own_words| match own_words.times {
+                            None => (evaluate(&member.event, own_words, rise_of), 0),
                             Some(times) => {
-                                self.estimate(member, recipe, times, words, effect, resets)
+                                self.estimate(member, own_words, times, words, effect, resets)
                             }
                         });
                 let offset = match effect {
@@ -127,7 +129,7 @@ impl EventSet {
             }
             if effect != Effect::Keep {
                 self.resets.fetch_add(1, Relaxed);
-                self.bank.counters().inspect(|counters| counters.reset());
+                self.open.counters().inspect(|counters| counters.reset());
             }
             Ok(())
         })
@@ -138,7 +140,7 @@ impl EventSet {
     fn estimate(
         &self,
         member: &Member,
-        recipe: &Recipe,
+        own_words: &EventWords,
         times: usize,
         rises: &[u64],
         effect: Effect,
@@ -146,22 +148,23 @@ impl EventSet {
     ) -> (i64, i64) {
         let in_interval = |word: usize| rises.get(word).copied().unwrap_or_default();
         let in_run = |word: usize| {
-            let to_baseline =
-                |tally: &Tally| rise(tally.origin.load(Relaxed), tally.baseline.load(Relaxed));
+            let to_baseline = |state: &CounterState| {
+                rise(state.origin.load(Relaxed), state.baseline.load(Relaxed))
+            };
             // The other effects have already moved the baseline past the interval.
             let beyond = if effect == Effect::Keep {
                 in_interval(word)
             } else {
                 0
             };
-            self.bank.tallies.get(word).map_or(0, to_baseline) + beyond
+            self.open.states.get(word).map_or(0, to_baseline) + beyond
         };
         let wanted = in_interval(times);
         let value = if suffices(SLIVER, wanted, in_interval(times + 1)) {
-            evaluate(&member.event, recipe, in_interval)
+            evaluate(&member.event, own_words, in_interval)
         } else {
             // Its rate over the whole run stands in.
-            evaluate(&member.event, recipe, |word| {
+            evaluate(&member.event, own_words, |word| {
                 if word == times { wanted } else { in_run(word) }
             })
         };
@@ -181,8 +184,8 @@ impl EventSet {
             return (value, 0);
         }
         // There is no good rate yet, so a sum is owed this time again once there is one.
-        if let Some(tally) = self.bank.tallies.get(times) {
-            tally.baseline.fetch_sub(wanted, Relaxed);
+        if let Some(state) = self.open.states.get(times) {
+            state.baseline.fetch_sub(wanted, Relaxed);
         }
         member.floor.store(value, Relaxed);
         (value, value)
@@ -191,11 +194,11 @@ impl EventSet {
     /// For each multiplexed event that has had no turn since the start, how long it has waited.
     fn waiting(&self, words: &[u64]) -> impl Iterator<Item = u64> {
         let times = self
-            .bank
+            .open
             .layout
-            .recipes
+            .event_words
             .iter()
-            .map_while(|recipe| recipe.times);
+            .map_while(|own_words| own_words.times);
         times
             .map(|word| {
                 (
@@ -220,7 +223,7 @@ impl EventSet {
     pub(super) fn warn_of_unmeasured(&self, words: &[u64]) {
         static WARNED: AtomicBool = AtomicBool::new(false);
         if self.waiting(words).any(|nanoseconds| nanoseconds > 0) && !WARNED.swap(true, Relaxed) {
-            say([
+            write_stderr([
                 b"PAPI Warning: ",
                 b"a multiplexed event set stopped before each event had a turn on a counter, and those events read 0 or a rough guess. ",
                 b"Count for longer; PAPIX_get_coverage tells which they are.",
@@ -231,19 +234,19 @@ impl EventSet {
     /// For each event, the share of the time since the last start or reset in which it was on a counter.
     pub fn coverage(&self, shares: &mut [f64]) -> Hot {
         self.component()?;
-        self.bank.with_words(|words| {
+        self.open.with_words(|words| {
             self.current_words(words)?;
-            let rise_of = |word: usize| match (self.bank.tallies.get(word), words.get(word)) {
-                (Some(tally), Some(&now)) => tally.since_baseline(now) as f64,
+            let rise_of = |word: usize| match (self.open.states.get(word), words.get(word)) {
+                (Some(state), Some(&now)) => state.since_baseline(now) as f64,
                 _ => 0.0,
             };
             for (index, share) in shares.iter_mut().enumerate() {
                 let times = self
-                    .bank
+                    .open
                     .layout
-                    .recipes
+                    .event_words
                     .get(index)
-                    .and_then(|recipe| recipe.times);
+                    .and_then(|own_words| own_words.times);
                 // `min` also turns the NaN of an empty interval into 1.
                 *share = times.map_or(1.0, |word| (rise_of(word + 1) / rise_of(word)).min(1.0));
             }

@@ -119,7 +119,7 @@ fn fill_current(info: &mut Info, index: usize, described: &ComponentInfo, kernel
         (flags::HARDWARE_INTR, described.signals_overflow),
         (
             flags::KERNEL_MULTIPLEX | flags::CNTR_UMASKS,
-            described.takes_turns,
+            described.multiplexes,
         ),
         (flags::FAST_COUNTER_READ, census.reads_from_user_space),
         (flags::FAST_REAL_TIMER, true),

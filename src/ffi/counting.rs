@@ -7,7 +7,7 @@ use super::guard::{cold, fail_with, hot};
 use super::pointers::{NULL_POINTER, place};
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_OK};
 use crate::error::Hot;
-use crate::eventset::{self, EventSet, Pinned, Started, SwitchedOff};
+use crate::eventset::{self, EventSet, SharedSet, Started, SwitchedOff};
 use crate::platform::clock;
 
 /// Pins a set, and passes it to `call` with the caller's array, which has a place for each event.
@@ -18,7 +18,7 @@ unsafe fn with_values<T>(
     call: impl FnOnce(&EventSet, &mut [T]) -> Hot,
 ) -> c_int {
     hot(|| {
-        let set = eventset::pin(handle)?;
+        let set = eventset::share(handle)?;
         if values.is_null() {
             return Err(&NULL_POINTER);
         }
@@ -33,7 +33,7 @@ unsafe fn with_values<T>(
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_start(EventSet: c_int) -> c_int {
     const REOPEN: c_int = 1;
-    let code = hot(|| match eventset::pin(EventSet) {
+    let code = hot(|| match eventset::share(EventSet) {
         Ok(set) => Ok(if set.try_start()? == Started::Yes {
             PAPI_OK
         } else {
@@ -59,11 +59,11 @@ fn start_anew(handle: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_stop(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // Like `PAPI_read`, this needs no stack frame, whose making would be counted.
-    match eventset::try_pin(EventSet) {
+    match eventset::try_share(EventSet) {
         Some(set) => {
             let off = set.switch_off();
             // SAFETY: by the rule.
-            unsafe { stop_pinned(set, values, off) }
+            unsafe { stop_shared(set, values, off) }
         }
         // SAFETY: by the rule.
         None => unsafe { stop_after_waiting(EventSet, values) },
@@ -73,9 +73,9 @@ pub unsafe extern "C" fn PAPI_stop(EventSet: c_int, values: *mut c_longlong) -> 
 #[cold]
 #[inline(never)]
 unsafe extern "C" fn stop_after_waiting(handle: c_int, values: *mut c_longlong) -> c_int {
-    hot(|| match eventset::pin(handle) {
+    hot(|| match eventset::share(handle) {
         // SAFETY: by the rule.
-        Ok(set) => Ok(unsafe { stop_pinned(set, values, SwitchedOff::default()) }),
+        Ok(set) => Ok(unsafe { stop_shared(set, values, SwitchedOff::default()) }),
         // Only a stopped set is ever held for a change.
         Err(fault) if fault.code == PAPI_EISRUN => Err(&eventset::NOT_RUNNING),
         Err(fault) => Err(fault),
@@ -87,7 +87,11 @@ unsafe extern "C" fn stop_after_waiting(handle: c_int, values: *mut c_longlong) 
     improper_ctypes_definitions,
     reason = "only Rust calls it; the C ABI says that it cannot unwind"
 )]
-unsafe extern "C" fn stop_pinned(set: Pinned, values: *mut c_longlong, off: SwitchedOff) -> c_int {
+unsafe extern "C" fn stop_shared(
+    set: SharedSet,
+    values: *mut c_longlong,
+    off: SwitchedOff,
+) -> c_int {
     let array = |count| match values.is_null() {
         true => &mut [],
         // SAFETY: by the rule.
@@ -101,7 +105,7 @@ unsafe extern "C" fn stop_pinned(set: Pinned, values: *mut c_longlong, off: Swit
 pub unsafe extern "C" fn PAPI_read(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // This path cannot panic, and calls nothing unless it leaves by a jump, so it needs no stack frame.
     let Some(set) = (!values.is_null())
-        .then(|| eventset::try_pin(EventSet))
+        .then(|| eventset::try_share(EventSet))
         .flatten()
     else {
         // SAFETY: by the rule.
@@ -111,7 +115,7 @@ pub unsafe extern "C" fn PAPI_read(EventSet: c_int, values: *mut c_longlong) -> 
     match set.read_directly(|count| unsafe { slice::from_raw_parts_mut(values, count) }) {
         Some(()) => PAPI_OK,
         // SAFETY: by the rule, and `values` is not NULL.
-        None => unsafe { read_pinned(set, values) },
+        None => unsafe { read_shared(set, values) },
     }
 }
 
@@ -127,7 +131,7 @@ unsafe extern "C" fn read_after_waiting(handle: c_int, values: *mut c_longlong) 
     improper_ctypes_definitions,
     reason = "only Rust calls it; the C ABI says that it cannot unwind"
 )]
-unsafe extern "C" fn read_pinned(set: Pinned, values: *mut c_longlong) -> c_int {
+unsafe extern "C" fn read_shared(set: SharedSet, values: *mut c_longlong) -> c_int {
     // SAFETY: by the rule, and the caller has seen that `values` is not NULL.
     hot(move || set.read(unsafe { slice::from_raw_parts_mut(values, set.event_count()) }))
 }
@@ -161,7 +165,7 @@ pub unsafe extern "C" fn PAPI_accum(EventSet: c_int, values: *mut c_longlong) ->
 /// Zeroes the counts.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_reset(EventSet: c_int) -> c_int {
-    hot(|| eventset::pin(EventSet)?.reset())
+    hot(|| eventset::share(EventSet)?.reset())
 }
 
 /// Makes the counts carry on from `values`, or sets what a component lets be set.

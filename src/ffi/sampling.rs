@@ -12,7 +12,7 @@ use crate::abi::{
     PAPI_PROFIL_WEIGHTED, PAPI_overflow_handler_t, PAPI_sprofil_t, vptr_t,
 };
 use crate::error::{Error, Fault, Result};
-use crate::eventset::{Action, Handler, Profile, Region, Watch, configure};
+use crate::eventset::{Action, Handler, Overflow, Profile, Region, configure};
 use crate::sys::buckets::{Buckets, Width};
 
 static NO_SUCH_OVERFLOW: Fault = Fault::new(
@@ -21,7 +21,7 @@ static NO_SUCH_OVERFLOW: Fault = Fault::new(
 );
 
 /// A threshold of 0 switches off whatever the event had, and `action` is then not asked for.
-fn watch(
+fn overflow(
     handle: c_int,
     code: c_int,
     threshold: c_int,
@@ -29,12 +29,12 @@ fn watch(
     action: impl FnOnce() -> Result<Action>,
 ) -> Result<()> {
     configure(handle, |set| {
-        let watch = match u64::try_from(threshold) {
+        let overflow = match u64::try_from(threshold) {
             Ok(0) => None,
-            Ok(threshold) => Some(Watch::new(action()?, threshold, by_timer)),
+            Ok(threshold) => Some(Overflow::new(action()?, threshold, by_timer)),
             Err(_) => return Err(Error::invalid("The threshold cannot be negative.")),
         };
-        set.watch(code, watch)
+        set.set_overflow(code, overflow)
     })
 }
 
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn PAPI_overflow(
         unsafe { std::mem::transmute::<PAPI_overflow_handler_t, Option<Handler>>(handler) };
     let action = || Ok(Action::Call(handler.ok_or(&NULL_POINTER)?));
     cold(|| {
-        watch(
+        overflow(
             EventSet,
             EventCode,
             threshold,
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn PAPI_sprofil(
         )))
     };
     cold(|| {
-        watch(
+        overflow(
             EventSet,
             EventCode,
             threshold,

@@ -7,7 +7,7 @@ use super::pointers::{array, name, place};
 use crate::abi::{PAPI_EINVAL, PAPI_NULL, PAPI_OK};
 use crate::components::{self, Multiplex};
 use crate::error::{Error, Fault, Hot, Result};
-use crate::eventset::{self, Pinned, configure};
+use crate::eventset::{self, SharedSet, configure};
 use crate::sys::perf::task_has_exited;
 use crate::sys::thread::{Tid, current_tid};
 use crate::{catalog, library};
@@ -15,11 +15,11 @@ use crate::{catalog, library};
 static NEGATIVE_LENGTH: Fault = Fault::new(PAPI_EINVAL, c"An array's length cannot be negative.");
 
 /// Pins a set to ask about it. A child of a fork that skipped the handlers takes over its sets first.
-pub(super) fn inspect(handle: c_int) -> Hot<Pinned> {
+pub(super) fn inspect(handle: c_int) -> Hot<SharedSet> {
     if eventset::was_forked() {
         library::enter();
     }
-    eventset::pin(handle)
+    eventset::share(handle)
 }
 
 /// Makes an empty event set. `*EventSet` must be `PAPI_NULL`, and gets the handle.

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::eventset::threads;
 use crate::library::{self, debug, version};
 use crate::sys::last_error;
-use crate::sys::signal::say;
+use crate::sys::signal::write_stderr;
 
 /// Starts the library. Pass `PAPI_VER_CURRENT`; any release's from 5.2 to 7.3 works. Returns its argument.
 #[unsafe(no_mangle)]
@@ -62,9 +62,9 @@ pub unsafe extern "C" fn PAPI_perror(msg: *const c_char) {
         }
     });
     let text = library::messages::text(code).unwrap_or_default().to_bytes();
-    say([message, if message.is_empty() { b"" } else { b": " }, text]);
+    write_stderr([message, if message.is_empty() { b"" } else { b": " }, text]);
     if code != PAPI_OK {
-        say([b"  ", detail, b""]);
+        write_stderr([b"  ", detail, b""]);
     }
 }
 

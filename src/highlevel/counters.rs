@@ -52,7 +52,7 @@ fn apply(
     let set = counting
         .ok_or_else(|| Error::invalid("This thread has not called PAPI_start_counters."))?
         .set
-        .pin()?;
+        .share()?;
     let events = set.event_count();
     let too_short = || {
         Error::invalid(format!(

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::library;
 use crate::library::version::{self, Version};
 use crate::platform::clock;
-use crate::sys::signal::say;
+use crate::sys::signal::write_stderr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rate {
@@ -152,7 +152,7 @@ fn begin(rate: Rate, session: &mut Option<Session>) -> Result<()> {
             Ok(()) => codes.push(PAPI_REF_CYC),
             // The other results are good, so the call succeeds, but the zero must not pass in silence.
             Err(_) if WARNED.swap(true, Relaxed) => {}
-            Err(error) => say([
+            Err(error) => write_stderr([
                 b"PAPI Warning: PAPI_epc gives 0 reference cycles. ",
                 error.to_string().as_bytes(),
                 b"",
@@ -186,7 +186,7 @@ pub fn measure(rate: Rate) -> Result<Measurement> {
             meter: Some(meter),
         }) if meter.rate == rate => {
             let mut values = [0; 3];
-            set.pin()?.read(&mut values)?;
+            set.share()?.read(&mut values)?;
             Ok(meter.advance(values))
         }
         _ => begin(rate, session).map(|()| Measurement::default()),

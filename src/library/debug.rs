@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use crate::abi::{PAPI_QUIET, PAPI_VERB_ECONT, PAPI_VERB_ESTOP};
 use crate::error::{Error, Result};
 use crate::sys::lock::Lock;
-use crate::sys::signal::say;
+use crate::sys::signal::write_stderr;
 
 pub type Handler = extern "C" fn(c_int) -> c_int;
 
@@ -45,7 +45,7 @@ pub fn announce(code: c_int, detail: &[u8]) {
         handler(code);
         return;
     }
-    say([b"PAPI Error: ", detail, b""]);
+    write_stderr([b"PAPI Error: ", detail, b""]);
     if level == PAPI_VERB_ESTOP {
         std::process::exit(-code);
     }

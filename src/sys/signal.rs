@@ -67,12 +67,12 @@ pub fn raise() {
 
 /// Sends the overflow signal to the thread that made it, as that thread uses CPU time.
 #[derive(Debug)]
-pub struct Ticker {
+pub struct CpuTimer {
     id: c_int,
     generation: u32,
 }
 
-impl Ticker {
+impl CpuTimer {
     pub fn new() -> io::Result<Self> {
         let mut id: c_int = 0;
         // SAFETY: an all-zero `sigevent` is valid, and both pointers outlive the call. The raw call keeps librt
@@ -115,7 +115,7 @@ impl Ticker {
     }
 }
 
-impl Drop for Ticker {
+impl Drop for CpuTimer {
     fn drop(&mut self) {
         if self.generation == fork::generation() {
             // SAFETY: the timer is ours.
@@ -125,7 +125,7 @@ impl Drop for Ticker {
 }
 
 /// Writes one line to stderr without a lock or an allocation.
-pub fn say(pieces: [&[u8]; 3]) {
+pub fn write_stderr(pieces: [&[u8]; 3]) {
     let line = [pieces[0], pieces[1], pieces[2], b"\n"].map(io::IoSlice::new);
     // SAFETY: `IoSlice` has the layout of `iovec`.
     unsafe {

@@ -49,7 +49,7 @@ fn count(set: &PrivateSet, kernel: Kernel, rounds: u64) -> Result<i64> {
     let mut value = [0];
     set.start()?;
     kernel.run(NonZeroU64::new(rounds).unwrap_or(NonZeroU64::MIN));
-    set.pin()?.stop(&mut value)?;
+    set.share()?.stop(&mut value)?;
     Ok(value[0])
 }
 
@@ -129,7 +129,7 @@ fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Compar
     for pmu in pmus {
         match kernels::move_to(&pmu.cpus) {
             Ok(()) => comparisons.extend(compare_all(available, &format!(" on {}", pmu.name))),
-            Err(error) => say(format_args!(
+            Err(error) => write_stderr(format_args!(
                 "{} is not checked: cannot run on its CPUs: {error}",
                 pmu.name
             )),
@@ -138,7 +138,7 @@ fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Compar
     Ok(comparisons)
 }
 
-fn say(message: impl std::fmt::Display) {
+fn write_stderr(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "papi doctor: {message}");
 }
 
@@ -210,7 +210,7 @@ pub fn run(format: Format) -> anyhow::Result<ExitCode> {
         let cause = catalog::code_of("PAPI_TOT_INS")
             .and_then(discovery::query)
             .err();
-        say(format_args!(
+        write_stderr(format_args!(
             "no preset can be checked. {}",
             cause.map(|cause| cause.to_string()).unwrap_or_default()
         ));

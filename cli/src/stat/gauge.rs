@@ -126,13 +126,13 @@ impl Gauge {
         let request = Request {
             natives: &event.terms,
             settings: &settings_for(event, component, in_kernel)?,
-            bundles: if component.takes_turns() {
+            multiplex_groups: if component.multiplexes() {
                 std::slice::from_ref(&whole)
             } else {
                 &[]
             },
             periods: &[],
-            may_rehearse: false,
+            may_probe: false,
         };
         Ok(Meter::Counters {
             source: component.open(&request)?,

@@ -76,7 +76,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-fn say(message: impl std::fmt::Display) {
+fn write_stderr(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "papi stat: {message}");
 }
 
@@ -238,7 +238,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let status = match count(&args) {
         Ok(Outcome::Ended(status)) => pass_on(status),
         Ok(Outcome::Unreported(status, error)) => {
-            say(format_args!("cannot write the counts: {error}"));
+            write_stderr(format_args!("cannot write the counts: {error}"));
             if status.success() {
                 LAUNCHER_FAILED
             } else {
@@ -246,14 +246,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Ok(Outcome::NotStarted(error)) => {
-            say(format_args!(
+            write_stderr(format_args!(
                 "cannot run {}: {error}",
                 Path::new(&args.command[0]).display()
             ));
             status_for(&error)
         }
         Err(error) => {
-            say(format_args!("{error:#}"));
+            write_stderr(format_args!("{error:#}"));
             LAUNCHER_FAILED
         }
     };

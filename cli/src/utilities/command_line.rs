@@ -69,7 +69,7 @@ fn count(set: &PrivateSet, events: usize) -> Result<Vec<i64>> {
     let mut values = vec![0; events];
     set.start()?;
     work();
-    set.pin()?.stop(&mut values).map_err(Error::from)?;
+    set.share()?.stop(&mut values).map_err(Error::from)?;
     Ok(values)
 }
 

@@ -73,15 +73,15 @@ pub fn check_permitted(machine: &Machine, scope: Scope) -> Result<()> {
 fn open_together(
     machine: &Machine,
     natives: &[&Native],
-    may_rehearse: bool,
+    may_probe: bool,
 ) -> Result<super::KernelCounters> {
     let settings = Settings::of(super::CORE.descriptor());
     let request = Request {
         natives,
         settings: &settings,
-        bundles: &[],
+        multiplex_groups: &[],
         periods: &[],
-        may_rehearse,
+        may_probe,
     };
     Opener {
         machine,

@@ -188,7 +188,7 @@ impl Component for Perf {
         self.scope == Scope::Task && reads_from_user_space()
     }
 
-    fn takes_turns(&self) -> bool {
+    fn multiplexes(&self) -> bool {
         true
     }
 

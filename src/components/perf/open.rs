@@ -105,7 +105,7 @@ impl Opener<'_> {
         counters
             .groups
             .iter()
-            .try_for_each(|group| self.rehearse(group))?;
+            .try_for_each(|group| self.probe_schedulable(group))?;
         Ok(counters)
     }
 
@@ -185,13 +185,13 @@ impl Opener<'_> {
     }
 
     /// The kernel checks a group against an idle PMU. Only running it shows whether the NMI watchdog leaves room.
-    fn rehearse(&self, group: &Group) -> Result<()> {
+    fn probe_schedulable(&self, group: &Group) -> Result<()> {
         let sampled = group
             .plan
             .members
             .iter()
             .any(|member| member.spec.period > 0);
-        if !self.request.may_rehearse || sampled || !group.is_pinned_to_hardware() {
+        if !self.request.may_probe || sampled || !group.is_pinned_to_hardware() {
             return Ok(());
         }
         let _ = (group.leader.enable(), group.leader.disable());
@@ -251,7 +251,7 @@ impl Opener<'_> {
         );
         group.siblings.extend(added);
         if additions > 0 {
-            self.rehearse(group).inspect_err(|_| {
+            self.probe_schedulable(group).inspect_err(|_| {
                 group.siblings.truncate(kept);
                 group.plan = before;
             })?;

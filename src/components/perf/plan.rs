@@ -136,7 +136,7 @@ impl Plan {
             plan.add(machine, request, target, word)
                 .map_err(|error| error.about(&native.name))?;
         }
-        if !request.bundles.is_empty() {
+        if !request.multiplex_groups.is_empty() {
             plan.share_times(machine)?;
         }
         Ok(plan)
@@ -152,7 +152,7 @@ impl Plan {
         let event = kernel_event(request.natives[word])?;
         let period = request.periods.get(word).copied().unwrap_or_default();
         let bundle = request
-            .bundles
+            .multiplex_groups
             .iter()
             .position(|bundle| bundle.contains(&word));
         let times = bundle.map(|bundle| Times {

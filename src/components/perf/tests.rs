@@ -16,7 +16,7 @@ use crate::sys::perf::fake::{self, Opened};
 fn open_in_bundles(
     fake: &Fake,
     names: &[&str],
-    bundles: &[Range<usize>],
+    multiplex_groups: &[Range<usize>],
 ) -> Result<KernelCounters> {
     let machine = &fake.machine;
     let native = |name: &&str| {
@@ -30,9 +30,9 @@ fn open_in_bundles(
     let request = &Request {
         natives: &natives.iter().collect::<Vec<_>>(),
         settings: &Settings::of(CORE.descriptor()),
-        bundles,
+        multiplex_groups,
         periods: &[],
-        may_rehearse: true,
+        may_probe: true,
     };
     Opener { machine, request }.open()
 }

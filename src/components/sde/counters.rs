@@ -51,7 +51,7 @@ fn shared(id: Id) -> Arc<Shared> {
     ALL.lock().entry(id).or_default().clone()
 }
 
-pub fn prepare_watch(libsde: &Libsde, id: Id) -> Result<()> {
+pub fn prepare_overflow(libsde: &Libsde, id: Id) -> Result<()> {
     if libsde.class(id) == Class::Buffer {
         return Err(Error::invalid(
             "A recorder or a counting set has no count that could overflow.",
@@ -172,7 +172,7 @@ impl Counters for SdeCounters {
         Ok(())
     }
 
-    fn hear(&self, id: u32, total: i64) {
+    fn update_total(&self, id: u32, total: i64) {
         for counter in self.counters.iter().filter(|counter| counter.id == id) {
             counter.shared.total.store(total as u64, SeqCst);
         }

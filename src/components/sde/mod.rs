@@ -76,11 +76,11 @@ impl Component for Sde {
         Ok(Source::Other(Box::new(SdeCounters::open(libsde, &ids?)?)))
     }
 
-    fn prepare_watch(&self, native: &Native) -> Result<()> {
+    fn prepare_overflow(&self, native: &Native) -> Result<()> {
         let libsde = Libsde::get()?;
         let name = native.selector.downcast_ref::<Selector>();
         name.map_or(Ok(()), |name| {
-            counters::prepare_watch(libsde, id_of(libsde, &name.0)?)
+            counters::prepare_overflow(libsde, id_of(libsde, &name.0)?)
         })
     }
 }

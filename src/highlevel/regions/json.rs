@@ -156,7 +156,7 @@ impl Report<'_> {
                 if !event.note.is_empty() {
                     json.text("note", &event.note)?;
                 }
-                if self.run.takes_turns(event.component) {
+                if self.run.multiplexes(event.component) {
                     json.text("multiplexed", "1")?;
                 }
                 Ok(())

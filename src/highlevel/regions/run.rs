@@ -130,8 +130,8 @@ impl Run {
         log
     }
 
-    pub fn takes_turns(&self, component: usize) -> bool {
-        self.settings.multiplexes && components::get(component).takes_turns()
+    pub fn multiplexes(&self, component: usize) -> bool {
+        self.settings.multiplexes && components::get(component).multiplexes()
     }
 
     pub fn start_sampler(&self) -> Sampler {
@@ -179,7 +179,7 @@ impl Run {
             let message = format!(
                 "Cannot write the report in {folder}: {cause}. PAPI_OUTPUT_DIRECTORY chooses another place."
             );
-            signal::say([b"PAPI-HL Error: ", message.as_bytes(), b""]);
+            signal::write_stderr([b"PAPI-HL Error: ", message.as_bytes(), b""]);
         }
     }
 

@@ -24,7 +24,7 @@ impl Group {
     /// Holds as many of these events as it can. Returns their numbers too.
     fn open(run: &Run, component: usize, events: &[usize]) -> Result<Self> {
         let set = PrivateSet::create()?;
-        if run.takes_turns(component) {
+        if run.multiplexes(component) {
             set.configure(|set| {
                 set.change_settings(|settings| settings.multiplex = Some(Multiplex::default()))
             })?;
@@ -62,7 +62,7 @@ impl Group {
                     .collect();
                 group.set.start()?;
                 // The first read has page faults of its own.
-                group.set.pin()?.read(&mut group.values)?;
+                group.set.share()?.read(&mut group.values)?;
                 Ok(group)
             });
             match started {
@@ -105,14 +105,14 @@ impl Sampler {
         self.groups
             .iter_mut()
             .rev()
-            .try_for_each(|group| group.set.pin()?.read(&mut group.values))
+            .try_for_each(|group| group.set.share()?.read(&mut group.values))
     }
 
     #[inline(always)]
     pub fn read_at_end(&mut self) -> Hot {
         self.groups
             .iter_mut()
-            .try_for_each(|group| group.set.pin()?.read(&mut group.values))
+            .try_for_each(|group| group.set.share()?.read(&mut group.values))
     }
 
     /// Puts the last read into a sample whose events are all [`UNCOUNTED`].

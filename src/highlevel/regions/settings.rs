@@ -73,5 +73,5 @@ impl Settings {
 
 /// On stderr.
 pub fn warn(message: &str) {
-    signal::say([b"PAPI-HL Warning: ", message.as_bytes(), b""]);
+    signal::write_stderr([b"PAPI-HL Warning: ", message.as_bytes(), b""]);
 }

@@ -11,13 +11,13 @@ use crate::components::perf::PlainGroup;
 use crate::components::{Counters, Reading, Source};
 use crate::error::Hot;
 use crate::sys::perf::UserPage;
-use crate::sys::signal::Ticker;
+use crate::sys::signal::CpuTimer;
 use crate::sys::thread::{Affinity, OnThread};
 
 /// What is kept for one word. Its thread writes to it as it counts, so it has a cache line of its own.
 #[derive(Default)]
 #[repr(align(64))]
-pub struct Tally {
+pub struct CounterState {
     pub page: UserPage,
     /// The word at the last start or reset.
     pub baseline: AtomicU64,
@@ -34,7 +34,7 @@ pub fn rise(from: u64, to: u64) -> u64 {
     (to.wrapping_sub(from) as i64).max(0) as u64
 }
 
-impl Tally {
+impl CounterState {
     #[inline(always)]
     pub fn since_baseline(&self, word: u64) -> u64 {
         rise(self.baseline.load(Relaxed), word)
@@ -57,8 +57,8 @@ impl Tally {
 }
 
 #[derive(Default)]
-pub struct Bank {
-    pub tallies: Vec<Tally>,
+pub struct OpenCounters {
+    pub states: Vec<CounterState>,
     pub source: Option<Source>,
     pub layout: Layout,
     pub opener: Affinity,
@@ -67,14 +67,14 @@ pub struct Bank {
     /// Every word has a page, and the words are the events' values.
     pub is_direct: bool,
     /// The counters cannot be trusted for another run.
-    pub is_spoilt: AtomicBool,
+    pub needs_reopen: AtomicBool,
     /// Where its pinned hardware counters stand in the order that the kernel serves this thread's in, or 0.
-    pub seniority: u64,
+    pub open_order: u64,
     /// Sends the overflow signal for counters that cannot.
-    pub ticker: Option<Ticker>,
+    pub timer: Option<CpuTimer>,
 }
 
-impl Bank {
+impl OpenCounters {
     pub fn counters(&self) -> Option<&dyn Counters> {
         self.source.as_ref().map(Source::counters)
     }
@@ -87,7 +87,7 @@ impl Bank {
         }
     }
 
-    /// Makes the tallies for stopped counters, with every count at zero.
+    /// Makes the states for stopped counters, with every count at zero.
     pub fn settle(&mut self, layout_is_direct: bool) -> Hot {
         let is_instant = |word: usize| {
             self.layout
@@ -95,36 +95,36 @@ impl Bank {
                 .get(word)
                 .is_some_and(|native| native.reading == Reading::Instant)
         };
-        self.tallies = (0..self.layout.words())
-            .map(|word| Tally {
+        self.states = (0..self.layout.words())
+            .map(|word| CounterState {
                 is_instant: is_instant(word),
-                ..Tally::default()
+                ..CounterState::default()
             })
             .collect();
         (self.is_plain, self.is_direct) = (false, false);
         let Some(Source::Kernel(kernel)) = &self.source else {
             return Ok(());
         };
-        self.is_plain = layout_is_direct && kernel.is_plain() && self.ticker.is_none();
+        self.is_plain = layout_is_direct && kernel.is_plain() && self.timer.is_none();
         if let Some(pages) = kernel.map_pages() {
             self.is_direct = layout_is_direct;
-            self.tallies
+            self.states
                 .iter_mut()
                 .zip(pages)
-                .for_each(|(tally, page)| tally.page = page);
+                .for_each(|(state, page)| state.page = page);
         }
         self.with_words(|words| {
             kernel.read(words)?;
             self.store_last(words);
-            self.tallies
+            self.states
                 .iter()
                 .zip(&*words)
-                .for_each(|(tally, &word)| tally.begin_at(word));
+                .for_each(|(state, &word)| state.begin_at(word));
             Ok(())
         })
     }
 
-    /// Lends a zeroed word for each tally.
+    /// Lends a zeroed word for each state.
     #[inline(always)]
     pub fn with_words<R>(&self, action: impl FnOnce(&mut [u64]) -> R) -> R {
         const FEW: usize = 16;
@@ -133,7 +133,7 @@ impl Bank {
         fn with_many<R>(count: usize, action: impl FnOnce(&mut [u64]) -> R) -> R {
             action(&mut [0; MAX_WORDS][..count.min(MAX_WORDS)])
         }
-        match self.tallies.len() {
+        match self.states.len() {
             count @ ..=FEW => action(&mut [0; FEW][..count]),
             count => with_many(count, action),
         }
@@ -165,33 +165,33 @@ impl Bank {
 
     #[inline]
     fn read_pages(&self, here: OnThread, words: &mut [u64]) -> Option<()> {
-        for (tally, word) in self.tallies.iter().zip(words) {
-            *word = tally.page.read(here)?;
+        for (state, word) in self.states.iter().zip(words) {
+            *word = state.page.read(here)?;
         }
         Some(())
     }
 
     #[inline(always)]
     pub fn store_last(&self, words: &[u64]) {
-        self.tallies
+        self.states
             .iter()
             .zip(words)
-            .for_each(|(tally, &word)| tally.last.store(word, Relaxed));
+            .for_each(|(state, &word)| state.last.store(word, Relaxed));
     }
 
     pub fn load_last(&self, words: &mut [u64]) {
-        self.tallies
+        self.states
             .iter()
             .zip(words)
-            .for_each(|(tally, word)| *word = tally.last.load(Relaxed));
+            .for_each(|(state, word)| *word = state.last.load(Relaxed));
     }
 
     /// Fails if counters that were just enabled did not get onto the hardware.
     #[inline(always)]
     pub fn check_scheduled(&self) -> Hot {
-        match (self.tallies.first(), &self.source) {
-            (Some(tally), _) if tally.page.is_scheduled() => Ok(()),
-            (_, Some(Source::Kernel(kernel))) if self.seniority != 0 => kernel.check_scheduled(),
+        match (self.states.first(), &self.source) {
+            (Some(state), _) if state.page.is_scheduled() => Ok(()),
+            (_, Some(Source::Kernel(kernel))) if self.open_order != 0 => kernel.check_scheduled(),
             _ => Ok(()),
         }
     }
@@ -203,18 +203,18 @@ mod tests {
 
     #[test]
     fn a_count_carries_across_the_top_of_a_word() {
-        let tally = Tally::default();
-        tally.begin_at(u64::MAX - 4);
-        assert_eq!(tally.since_baseline(5), 10);
-        assert_eq!(tally.advance(5), 10);
-        assert_eq!(tally.since_baseline(7), 2);
+        let state = CounterState::default();
+        state.begin_at(u64::MAX - 4);
+        assert_eq!(state.since_baseline(5), 10);
+        assert_eq!(state.advance(5), 10);
+        assert_eq!(state.since_baseline(7), 2);
     }
 
     #[test]
     fn a_word_read_before_a_reset_counts_nothing_and_moves_nothing() {
-        let tally = Tally::default();
-        assert_eq!(tally.advance(100), 100);
-        assert_eq!((tally.since_baseline(90), tally.advance(90)), (0, 0));
-        assert_eq!(tally.advance(130), 30);
+        let state = CounterState::default();
+        assert_eq!(state.advance(100), 100);
+        assert_eq!((state.since_baseline(90), state.advance(90)), (0, 0));
+        assert_eq!(state.advance(130), 30);
     }
 }

@@ -1,0 +1,67 @@
+//! What a component's open counters provide.
+
+use std::time::Duration;
+
+use super::perf::KernelCounters;
+use crate::error::Hot;
+
+/// Open counters. Any thread may call these, in a signal handler too: they take no lock and allocate nothing.
+pub trait Counters: Send + Sync {
+    /// Fills in every word. They are zero on entry.
+    fn read(&self, words: &mut [u64]) -> Hot;
+
+    /// A read whose words the program never sees. Of the [`Reading::Instant`] ones, only those with overflow are
+    /// needed, and in them a reset must not show.
+    fn peek(&self, words: &mut [u64]) -> Hot {
+        self.read(words)
+    }
+
+    /// The owner of one of the component's counters tells its latest total.
+    fn update_total(&self, _counter: u32, _total: i64) {}
+
+    /// Also starts each overflow period afresh.
+    fn start(&self) -> Hot {
+        Ok(())
+    }
+
+    /// One more read follows.
+    fn stop(&self) -> Hot {
+        Ok(())
+    }
+
+    /// The set was reset. Only an [`Reading::Instant`] word that has its own idea of zero needs to know.
+    fn reset(&self) {}
+
+    /// Serves `PAPI_write` for a word. Returns whether it did; if not, a rising count carries on from `value`.
+    fn write(&self, _word: usize, _value: i64) -> Hot<bool> {
+        Ok(false)
+    }
+
+    /// Multiplies the overflow periods, until the next start.
+    fn stretch_periods(&self, _factor: u64) {}
+
+    /// Overflows closer together than this would cost counts.
+    fn least_overflow_interval(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Whether they count only the thread that opened them, and so end with it.
+    fn follows_opener(&self) -> bool {
+        false
+    }
+}
+
+/// The kernel's counters are named, so that the hot calls reach them without an indirect call.
+pub enum Source {
+    Kernel(KernelCounters),
+    Other(Box<dyn Counters>),
+}
+
+impl Source {
+    pub fn counters(&self) -> &dyn Counters {
+        match self {
+            Self::Kernel(kernel) => kernel,
+            Self::Other(other) => other.as_ref(),
+        }
+    }
+}
