@@ -29,6 +29,8 @@ pub struct Settings {
     /// With `inherit`: the counters start by themselves in a child, when it calls exec.
     pub from_exec: bool,
     pub multiplex: Option<Multiplex>,
+    /// The owner reports a multiplexed event that was never on a counter, so a stop prints no warning.
+    pub owner_checks_coverage: bool,
 }
 
 impl Settings {
@@ -78,7 +80,9 @@ impl Settings {
 
     /// Refuses a target that the component would ignore.
     pub fn check_target(&self, descriptor: &Descriptor) -> Result<()> {
-        let beyond = if (self.attached.is_some() || self.inherit) && !descriptor.follows_tasks {
+        // Only the CPU's component is asked to count from an exec, and the emulator can do that too.
+        let has_other_tasks = self.attached.is_some() || (self.inherit && !self.from_exec);
+        let beyond = if has_other_tasks && !descriptor.follows_tasks {
             "other threads or processes"
         } else if self.cpu.is_some() && !descriptor.follows_cpus {
             "one CPU"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::registry::{self, SharedSet};
-use super::{EventSet, configure, lifecycle, threads};
+use super::{EventSet, Started, configure, lifecycle, threads};
 use crate::abi::PAPI_ENOEVST;
 use crate::catalog::Event;
 use crate::error::{Fault, Hot, Result};
@@ -52,6 +52,19 @@ impl PrivateSet {
 
     pub fn add(&self, event: Arc<Event>) -> Result<()> {
         self.configure(|set| set.add(event))
+    }
+
+    pub fn handle(&self) -> c_int {
+        self.handle
+    }
+
+    /// Starts the set if that takes no lock. After `false`, [`Self::start`] does the work.
+    #[inline(always)]
+    pub fn try_start(&self) -> Hot<bool> {
+        let started = self
+            .share()
+            .map_or(Ok(Started::NeedsCounters), |set| set.try_start())?;
+        Ok(started == Started::Yes)
     }
 
     pub fn start(&self) -> Result<()> {

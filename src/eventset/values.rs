@@ -222,7 +222,8 @@ impl EventSet {
     /// but the zero must not pass in silence.
     pub(super) fn warn_of_unmeasured(&self, words: &[u64]) {
         static WARNED: AtomicBool = AtomicBool::new(false);
-        if self.waiting(words).any(|nanoseconds| nanoseconds > 0) && !WARNED.swap(true, Relaxed) {
+        let is_unmeasured = self.waiting(words).any(|nanoseconds| nanoseconds > 0);
+        if is_unmeasured && !self.settings.owner_checks_coverage && !WARNED.swap(true, Relaxed) {
             write_stderr([
                 b"PAPI Warning: ",
                 b"a multiplexed event set stopped before each event had a turn on a counter, and those events read 0 or a rough guess. ",

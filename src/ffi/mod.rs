@@ -5,7 +5,6 @@
 //! gives it a meaning, or it is aligned and valid for the object, array or C string that the manual describes.
 #![allow(clippy::missing_safety_doc, non_snake_case)]
 
-pub mod caller;
 mod component_info;
 pub mod components;
 pub mod counters;

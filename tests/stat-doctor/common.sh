@@ -45,10 +45,10 @@ put() {
   mkdir -p "$(dirname "${tree:?}/$1")" && printf '%s\n' "${@:2}" >"$tree/$1"
 }
 
-# new_machine FLAGS: starts a fake Skylake server without PMUs.
+# new_machine FLAGS [MODEL]: starts a fake Intel machine without PMUs, by default a Skylake server.
 new_machine() {
   tree=$(mktemp -d -p "$scratch")
-  put proc/cpuinfo 'processor : 0' 'vendor_id : GenuineIntel' 'cpu family : 6' 'model : 85' \
+  put proc/cpuinfo 'processor : 0' 'vendor_id : GenuineIntel' 'cpu family : 6' "model : ${2:-85}" \
     'model name : Fake Xeon' "flags : fpu $1"
   put proc/sys/kernel/perf_event_paranoid 2
   put sys/devices/system/cpu/online 0

@@ -5,8 +5,7 @@ use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Context, bail};
-use papi::platform::access::{Access, Seccomp};
-use papi::sys::perf::{Attributes, Counter, DUMMY_EVENT, Place};
+use papi::diagnosis::{self, Access, Seccomp};
 
 use super::{Finding, Status};
 
@@ -20,17 +19,8 @@ pub enum Probe {
 
 /// 0, or the error number.
 pub fn try_system_call() -> u8 {
-    let (type_, config) = DUMMY_EVENT;
-    let mut attributes = Attributes {
-        type_,
-        config,
-        ..Attributes::default()
-    };
-    attributes.set_exclude_kernel(1);
-    attributes.set_exclude_hv(1);
     crate::child::forgo_core_file();
-    let opened = Counter::open(&attributes, Place { task: 0, cpu: -1 }, None);
-    opened.map_or_else(
+    diagnosis::try_perf_event_open().map_or_else(
         |error| error.raw_os_error().unwrap_or(libc::EIO) as u8,
         |_| 0,
     )

@@ -1,42 +1,39 @@
 //! The CPU, its table of presets and its PMU.
 
-use papi::components::{self, Component, perf};
-use papi::events::definitions::table::{self, CoreRole, Table};
-use papi::events::native::{CorePmu, Machine};
-use papi::platform::access::Access;
-use papi::platform::cpu::Identity;
-use papi::platform::hypervisor;
-use papi::platform::processor::Processor;
-use papi::sys::root::Root;
+use papi::CpuTable;
+use papi::diagnosis::{self, Access};
+use papi::hardware::{Architecture, CorePmu, Cpu, core_pmus, hypervisor};
 
 use super::{Finding, Status};
 
 const PMUS: &str = "sys/bus/event_source/devices";
 
 pub fn has_pmu() -> bool {
-    Machine::host()
-        .core_pmus()
-        .is_ok_and(|pmus| !pmus.is_empty())
+    core_pmus().is_ok_and(|pmus| !pmus.is_empty())
 }
 
-pub fn processor(root: &Root) -> anyhow::Result<Vec<Finding>> {
-    let cpu = Processor::read(root)?;
-    let numbers = match cpu.identity {
-        Identity::X86 { family, model, .. } => format!(" (family {family:#x}, model {model:#x})"),
-        Identity::Arm { implementer, part } => {
-            format!(" (implementer {implementer:#x}, part {part:#x})")
+pub fn processor() -> anyhow::Result<Vec<Finding>> {
+    let cpu = Cpu::host()?;
+    let numbers = match cpu.architecture {
+        Architecture::X86 => format!(" (family {:#x}, model {:#x})", cpu.family, cpu.model),
+        Architecture::Arm => {
+            format!(
+                " (implementer {:#x}, part {:#x})",
+                cpu.vendor_code, cpu.model
+            )
         }
-        Identity::Unknown => String::new(),
+        _ => String::new(),
     };
-    let mut findings = vec![Finding::new("CPU", Status::Ok, cpu.model_name + &numbers)];
-    match Machine::host().core_pmus() {
-        Ok([]) => findings.extend([
-            table_finding(table::for_cpu(&cpu.identity, CoreRole::Only)?),
-            no_pmu(root),
-        ]),
+    let mut findings = vec![Finding::new(
+        "CPU",
+        Status::Ok,
+        cpu.model_name.clone() + &numbers,
+    )];
+    match core_pmus().as_deref() {
+        Ok([]) => findings.extend([table_finding(cpu.table()?), no_pmu()]),
         Ok(pmus) => {
             findings.extend(pmus.iter().map(|pmu| table_finding(pmu.table)));
-            findings.push(pmu(root, pmus));
+            findings.push(pmu(pmus));
         }
         Err(error) => findings.push(
             Finding::new("Table", Status::Problem, error)
@@ -46,12 +43,12 @@ pub fn processor(root: &Root) -> anyhow::Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn table_finding(table: Option<&Table>) -> Finding {
-    match table.filter(|table| table.name != "generic") {
+fn table_finding(table: Option<CpuTable>) -> Finding {
+    match table.filter(|table| table.name() != "generic") {
         Some(table) => Finding::new(
             "Table",
             Status::Ok,
-            format!("{}: {}", table.name, table.description),
+            format!("{}: {}", table.name(), table.description()),
         ),
         None => Finding::new(
             "Table",
@@ -62,9 +59,9 @@ fn table_finding(table: Option<&Table>) -> Finding {
     }
 }
 
-fn pmu(root: &Root, pmus: &[CorePmu]) -> Finding {
-    let names: Vec<&str> = pmus.iter().map(|pmu| pmu.name.as_str()).collect();
-    let through = hypervisor(root).map(|name| format!(", provided by the hypervisor ({name})"));
+fn pmu(pmus: &[CorePmu]) -> Finding {
+    let names: Vec<&str> = pmus.iter().map(|pmu| pmu.name).collect();
+    let through = hypervisor().map(|name| format!(", provided by the hypervisor ({name})"));
     Finding::new(
         "PMU",
         Status::Ok,
@@ -72,10 +69,10 @@ fn pmu(root: &Root, pmus: &[CorePmu]) -> Finding {
     )
 }
 
-fn no_pmu(root: &Root) -> Finding {
+fn no_pmu() -> Finding {
     let problem = |detail: &str| Finding::new("PMU", Status::Problem, detail);
-    let finding = match hypervisor(root) {
-        _ if !root.path("sys/bus").is_dir() => {
+    let finding = match hypervisor() {
+        _ if !diagnosis::has_sysfs() => {
             problem("Unknown, because /sys is not mounted").fix("sudo mount -t sysfs sysfs /sys")
         }
         Some(name) => problem(&format!("None: the hypervisor ({name}) hides it")).fix(match name.as_str() {
@@ -119,18 +116,11 @@ pub fn user_reads(access: &Access) -> Finding {
         slow("rdpmc is off").fix(format!("echo 1 | sudo tee /{PMUS}/cpu*/rdpmc"))
     } else if access.perf_user_access == Some(false) {
         slow("They are off").fix("sudo sysctl kernel.perf_user_access=1")
-    } else if !perf::user_reads_wanted() {
+    } else if diagnosis::user_reads_are_switched_off() {
         slow("PAPIX_USER_READ turns them off").fix("unset PAPIX_USER_READ")
-    } else if perf::reads_from_user_space() {
+    } else if diagnosis::reads_from_user_space() {
         Finding::new("User-space reads", Status::Ok, "On")
     } else {
         slow("The kernel does not offer them for this PMU")
     }
-}
-
-/// How many hardware events count at once.
-pub fn counters() -> Option<usize> {
-    components::enabled(components::CPU)
-        .and_then(Component::counter_count)
-        .ok()
 }

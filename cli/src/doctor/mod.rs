@@ -11,8 +11,7 @@ mod validate;
 use std::io::Write;
 use std::process::ExitCode;
 
-use papi::platform::access::Access;
-use papi::sys::root::Root;
+use papi::diagnosis::Access;
 use serde::Serialize;
 
 use crate::output::{self, Format};
@@ -82,10 +81,9 @@ impl Finding {
 }
 
 fn diagnose() -> anyhow::Result<Vec<Finding>> {
-    let root = Root::system();
-    let access = Access::read(&root)?;
+    let access = Access::current()?;
     let probe = Probe::run()?;
-    let mut findings = machine::processor(&root)?;
+    let mut findings = machine::processor()?;
     findings.push(access::system_call(&access, probe));
     findings.extend(access::permission(&access, probe));
     if machine::has_pmu() {
@@ -132,7 +130,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.probe {
         return Ok(access::try_system_call().into());
     }
-    papi::library::initialise(papi::abi::PAPI_LOW_LEVEL_INITED);
     if args.validate {
         return validate::run(args.format);
     }

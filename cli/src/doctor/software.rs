@@ -1,13 +1,12 @@
 //! libpfm4, the emulator, the components, and the presets that come of it all.
 
-use papi::events::definitions::preset::PRESETS;
-use papi::{catalog, components, discovery};
+use papi::{Component, ErrorKind, Event, diagnosis};
 
 use super::{Finding, Status, machine};
 use crate::run::prefix::Prefix;
 
 pub fn libpfm() -> Finding {
-    match papi::sys::libpfm::with(|_| ()) {
+    match diagnosis::check_libpfm() {
         Ok(()) => Finding::new(
             "libpfm4",
             Status::Ok,
@@ -60,10 +59,11 @@ pub fn emulator() -> Finding {
 
 pub fn components() -> Finding {
     let (mut usable, mut others) = (Vec::new(), Vec::new());
-    for index in 0..components::count() {
-        let works = components::enabled(index).is_ok_and(|component| component.usability().is_ok());
-        if works { &mut usable } else { &mut others }
-            .push(components::get(index).descriptor().name);
+    for component in Component::all() {
+        match component.check() {
+            Ok(()) => usable.push(component.name()),
+            Err(_) => others.push(component.name()),
+        }
     }
     match others.is_empty() {
         true => Finding::new("Components", Status::Ok, usable.join(" ")),
@@ -76,26 +76,36 @@ pub fn components() -> Finding {
     }
 }
 
+/// The presets that can be counted. A failure that says nothing about a preset is an error.
+pub fn available_presets() -> papi::Result<Vec<Event>> {
+    let available = Event::presets().filter_map(|preset| match preset.check() {
+        Ok(()) => Some(Ok(preset)),
+        Err(error) => (error.kind() == ErrorKind::System).then_some(Err(error)),
+    });
+    available.collect()
+}
+
+/// Why an event cannot be counted, or nothing if it can.
+pub fn refusal_of(name: &str) -> String {
+    let refusal = Event::named(name).and_then(|event| event.check()).err();
+    refusal.map(|error| error.to_string()).unwrap_or_default()
+}
+
 pub fn presets() -> Finding {
     let problem = |detail: String| Finding::new("Presets", Status::Problem, detail);
-    match discovery::presets::count_available() {
+    match available_presets().map(|presets| presets.len()) {
         Ok(0) if !machine::has_pmu() => {
             problem("None without a PMU. Software events such as perf::TASK-CLOCK count".to_owned())
         }
-        Ok(0) => {
-            let cause = catalog::code_of("PAPI_TOT_CYC")
-                .and_then(discovery::query)
-                .err();
-            problem(format!(
-                "None. {}",
-                cause.map(|cause| cause.to_string()).unwrap_or_default()
-            ))
-        }
+        Ok(0) => problem(format!("None. {}", refusal_of("PAPI_TOT_CYC"))),
         Ok(count) => {
-            let counters = machine::counters().map(|counters| format!(", on {counters} counters"));
+            let counters = Component::CPU
+                .counters()
+                .ok()
+                .map(|counters| format!(", on {counters} counters"));
             let detail = format!(
                 "{count} of {}{}",
-                PRESETS.len(),
+                Event::presets().count(),
                 counters.unwrap_or_default()
             );
             Finding::new(

@@ -5,16 +5,12 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::process::ExitCode;
 
-use papi::catalog::{self, Code};
-use papi::error::Result;
-use papi::events::definitions::preset::PRESETS;
-use papi::events::native::Machine;
-use papi::eventset::PrivateSet;
-use papi::{components, discovery};
+use papi::{Event, EventSet, Result, emulator, hardware};
 use serde::Serialize;
 
 use super::expectations::{Expectation, Trial, trials};
 use super::kernels::{self, Kernel};
+use super::software::{available_presets, refusal_of};
 use crate::output::{self, Format};
 
 const MISMATCH: u8 = 1;
@@ -38,19 +34,17 @@ struct Comparison {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Report<'a> {
     emulated: bool,
     comparisons: Vec<Comparison>,
     /// Presets that this machine counts, and that no kernel has a known count for.
-    unchecked: Vec<&'static str>,
+    unchecked: Vec<&'a str>,
 }
 
-fn count(set: &PrivateSet, kernel: Kernel, rounds: u64) -> Result<i64> {
-    let mut value = [0];
-    set.start()?;
-    kernel.run(NonZeroU64::new(rounds).unwrap_or(NonZeroU64::MIN));
-    set.share()?.stop(&mut value)?;
-    Ok(value[0])
+fn count(set: &mut EventSet, kernel: Kernel, rounds: u64) -> Result<i64> {
+    let rounds = NonZeroU64::new(rounds).unwrap_or(NonZeroU64::MIN);
+    let (_, counts) = set.measure(|| kernel.run(rounds))?;
+    Ok(counts[0].value.to_raw())
 }
 
 impl Expectation {
@@ -74,13 +68,12 @@ impl Expectation {
     /// The difference of a long and a short run, which cancels the cost of starting and stopping.
     fn measure(&self, kernel: Kernel) -> Result<i64> {
         const SHORT: u64 = 100;
-        let set = PrivateSet::create()?;
-        set.add(catalog::named(self.preset)?)?;
-        count(&set, kernel, SHORT)?;
+        let set = &mut EventSet::new([self.preset])?;
+        count(set, kernel, SHORT)?;
         let (mut short, mut long) = (i64::MAX, i64::MAX);
         for _ in 0..ATTEMPTS {
-            short = short.min(count(&set, kernel, SHORT)?);
-            long = long.min(count(&set, kernel, SHORT + ROUNDS)?);
+            short = short.min(count(set, kernel, SHORT)?);
+            long = long.min(count(set, kernel, SHORT + ROUNDS)?);
             if self.accepts(long - short) {
                 break;
             }
@@ -91,7 +84,7 @@ impl Expectation {
     fn compare(&self, trial: &Trial, place: &str) -> Comparison {
         let outcome = self.measure(trial.kernel);
         let measured = outcome.as_ref().ok().copied();
-        let note = outcome.and_then(|_| catalog::named(self.preset));
+        let note = outcome.and_then(|_| Event::named(self.preset)?.info());
         Comparison {
             preset: self.preset,
             kernel: format!("{}{place}", trial.name),
@@ -99,7 +92,7 @@ impl Expectation {
             measured,
             error_percent: measured.map(|measured| 100.0 * self.error(measured)),
             passed: measured.is_some_and(|measured| self.accepts(measured)),
-            note: note.map_or_else(|error| error.to_string(), |event| event.note.clone()),
+            note: note.map_or_else(|error| error.to_string(), |event| event.note),
         }
     }
 }
@@ -121,15 +114,15 @@ fn compare_all(available: &BTreeSet<&str>, place: &str) -> Vec<Comparison> {
 
 /// Each kind of core of a hybrid CPU has a table of its own.
 fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Comparison>> {
-    let pmus = Machine::host().core_pmus()?;
+    let pmus = hardware::core_pmus()?;
     if pmus.len() < 2 {
         return Ok(compare_all(available, ""));
     }
     let mut comparisons = Vec::new();
     for pmu in pmus {
-        match kernels::move_to(&pmu.cpus) {
+        match kernels::move_to(pmu.cpus) {
             Ok(()) => comparisons.extend(compare_all(available, &format!(" on {}", pmu.name))),
-            Err(error) => write_stderr(format_args!(
+            Err(error) => complain(format_args!(
                 "{} is not checked: cannot run on its CPUs: {error}",
                 pmu.name
             )),
@@ -138,7 +131,7 @@ fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Compar
     Ok(comparisons)
 }
 
-fn write_stderr(message: impl std::fmt::Display) {
+fn complain(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "papi doctor: {message}");
 }
 
@@ -199,27 +192,18 @@ fn write_table(out: &mut dyn Write, report: &Report) -> std::io::Result<()> {
 }
 
 pub fn run(format: Format) -> anyhow::Result<ExitCode> {
-    let query = |index| discovery::query(Code::Preset(index).number());
-    let presets = PRESETS.iter().enumerate();
-    let available: BTreeSet<_> = presets
-        .filter(|&(index, _)| query(index).is_ok())
-        .map(|(_, preset)| preset.name)
-        .collect();
+    let presets = available_presets()?;
+    let available: BTreeSet<_> = presets.iter().map(Event::name).collect();
     let mut comparisons = compare_on_each_kind_of_core(&available)?;
     if comparisons.is_empty() {
-        let cause = catalog::code_of("PAPI_TOT_INS")
-            .and_then(discovery::query)
-            .err();
-        write_stderr(format_args!(
-            "no preset can be checked. {}",
-            cause.map(|cause| cause.to_string()).unwrap_or_default()
-        ));
+        let cause = refusal_of("PAPI_TOT_INS");
+        complain(format_args!("no preset can be checked. {cause}"));
         return Ok(NOTHING_CHECKED.into());
     }
     comparisons.sort_by_key(|row| row.preset);
     let is_unchecked = |preset: &&str| comparisons.iter().all(|row| row.preset != *preset);
     let report = Report {
-        emulated: components::emulated::component().is_some(),
+        emulated: emulator::is_active(),
         unchecked: available.into_iter().filter(is_unchecked).collect(),
         comparisons,
     };

@@ -7,7 +7,6 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use papi::highlevel::regions::FORMAT;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -188,7 +187,7 @@ impl Reader<'_> {
             .get("format")
             .and_then(Amount::of)
             .unwrap_or_default();
-        if format.real() > FORMAT.into() {
+        if format.real() > papi::Region::REPORT_FORMAT.into() {
             let format = format.exact();
             return Err(E::custom(format!(
                 "its format is {format}, which needs a later release of papi than this"

@@ -42,7 +42,7 @@ pub fn status_for(error: &io::Error) -> u8 {
     }
 }
 
-fn write_stderr(message: impl std::fmt::Display) {
+fn complain(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "papi run: {message}");
 }
 
@@ -53,14 +53,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut command = match Prefix::find().and_then(|prefix| prefix.command(name, args.emulate)) {
         Ok(command) => command,
         Err(error) => {
-            write_stderr(format_args!("{error:#}"));
+            complain(format_args!("{error:#}"));
             return Ok(LAUNCHER_FAILED.into());
         }
     };
     let error = match program::find(name) {
         Ok(path) => {
             if let Some(obstacle) = program::obstacle_to_preloading(&path) {
-                write_stderr(format_args!("warning: {shown} {obstacle}"));
+                complain(format_args!("warning: {shown} {obstacle}"));
             }
             let error = command.args(arguments).exec();
             match error.kind() {
@@ -72,6 +72,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Err(error) => error,
     };
-    write_stderr(format_args!("cannot run {shown}: {error}"));
+    complain(format_args!("cannot run {shown}: {error}"));
     Ok(status_for(&error).into())
 }

@@ -1,12 +1,10 @@
 //! `papi stat`: counts a program that knows nothing of PAPI.
 
-mod emulation;
-mod gauge;
-mod groups;
+mod row;
 mod selection;
 mod summary;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -14,24 +12,21 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
-use papi::abi::{PAPI_DOM_KERNEL, PAPI_LOW_LEVEL_INITED};
-use papi::components::{self, Component, perf};
-use papi::error::Error;
-use papi::highlevel::regions::list::split_event_list;
+use papi::{Component, Event, Metric, MetricGroup, emulator};
+use tempfile::NamedTempFile;
 
 use crate::child::{self, Supervised};
 use crate::output::{self, Format};
+use crate::run::prefix::Prefix;
 use crate::run::{LAUNCHER_FAILED, program, status_for};
-use emulation::Emulation;
-use gauge::{Gauge, Witness};
-use selection::Selection;
+use selection::{Counter, Selection};
 use summary::Summary;
 
 /// Energy counters take minutes to wrap around.
-const KEEP_UP: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// Few enough events to fit any PMU at once.
 const USUAL_GROUPS: [&str; 3] = ["system", "ipc", "branches"];
 const USUAL_EMULATED_GROUPS: [&str; 4] = ["ipc", "branches", "flops", "cache"];
@@ -56,7 +51,7 @@ pub struct Args {
         value_delimiter = ',',
         ignore_case = true
     )]
-    #[arg(value_parser = PossibleValuesParser::new(groups::names()))]
+    #[arg(value_parser = PossibleValuesParser::new(MetricGroup::all().map(MetricGroup::name)))]
     groups: Vec<String>,
     /// Count with the emulator, for machines that have no hardware counters
     #[arg(long)]
@@ -76,54 +71,44 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-fn write_stderr(message: impl std::fmt::Display) {
+fn complain(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "papi stat: {message}");
 }
 
-/// Opens the counters. A long job is not started for nothing.
+/// Opens the counters. It fails if none opens, so that a long job does not run for nothing.
 fn select(args: &Args, notes: &mut Vec<String>) -> Result<Selection> {
-    if args.kernel && perf::CORE.domains() & PAPI_DOM_KERNEL == 0 {
+    if args.kernel && !Component::CPU.may_count_kernel() {
         bail!("this user may not count in kernel mode. `papi doctor` gives the remedy.");
     }
     let mut selection = Selection {
         in_kernel: args.kernel,
         ..Selection::default()
     };
-    for name in args.events.iter().flat_map(|list| split_event_list(list)) {
+    for name in args.events.iter().flat_map(|list| Event::split_list(list)) {
         selection.add_named(&name)?;
     }
-    args.groups
-        .iter()
-        .for_each(|group| selection.add_group(group, false));
+    for group in &args.groups {
+        selection.add_group(group, |_| true)?;
+    }
     if args.events.is_empty() && args.groups.is_empty() {
-        let usual = if args.emulate {
-            &USUAL_EMULATED_GROUPS[..]
-        } else {
-            &USUAL_GROUPS
+        let usual = match args.emulate {
+            true => &USUAL_EMULATED_GROUPS[..],
+            false => &USUAL_GROUPS,
         };
-        usual
-            .iter()
-            .for_each(|group| selection.add_group(group, true));
-        selection
-            .metrics
-            .retain(|metric| !(args.emulate && metric.recipe.is_rate()));
-        if let Err(error) = Gauge::open("PAPI_TOT_INS", args.kernel) {
-            notes.push(format!("No hardware events. {}", summary::reason(&error)));
+        for group in usual {
+            selection.add_group(group, Metric::is_available)?;
         }
-    } else if selection.gauges().next().is_none() {
-        let of_events = selection
-            .events
-            .iter()
-            .filter_map(|chosen| chosen.gauge.as_ref().err());
-        let of_metrics = selection
-            .metrics
-            .iter()
-            .filter_map(|metric| metric.operands.as_ref().err());
-        let cause = of_events.chain(of_metrics).next().map(Error::to_string);
-        bail!(
-            "nothing can be counted. {}",
-            cause.unwrap_or("The list of events is empty.".to_owned())
-        );
+        (selection.metrics).retain(|chosen| !(args.emulate && chosen.metric.is_rate()));
+        if let Err(error) = Counter::open("PAPI_TOT_INS", args.kernel) {
+            notes.push(format!("No hardware events. {}", row::reason(&error)));
+        }
+    } else if selection.counters().next().is_none() {
+        let of_events = (selection.events.iter()).map(|chosen| chosen.counter.as_ref().err());
+        let of_metrics = (selection.metrics.iter()).map(|chosen| chosen.operands.as_ref().err());
+        match of_events.chain(of_metrics).flatten().next() {
+            Some(cause) => bail!("nothing can be counted. {cause}"),
+            None => bail!("nothing can be counted. The list of events is empty."),
+        }
     }
     Ok(selection)
 }
@@ -140,6 +125,20 @@ fn destination(path: Option<&Path>) -> Result<Box<dyn Write>> {
     })
 }
 
+/// The command that runs a program under the emulator, and the file that it reports its counts in.
+fn emulated(program: &OsStr) -> Result<(Command, Option<NamedTempFile>)> {
+    let mut command = Command::new(Prefix::find()?.emulator()?);
+    let totals = NamedTempFile::with_prefix("papi-stat-")
+        .context("cannot create a file for the emulator's counts")?;
+    ensure!(
+        !(totals.path().to_string_lossy()).contains(char::is_whitespace),
+        "the emulator's options cannot hold the path \"{}\". Set TMPDIR to a folder without spaces.",
+        totals.path().display()
+    );
+    command.arg(program);
+    Ok((command, Some(totals)))
+}
+
 enum Outcome {
     NotStarted(io::Error),
     Ended(ExitStatus),
@@ -152,25 +151,20 @@ fn count(args: &Args) -> Result<Outcome> {
         return Ok(Outcome::NotStarted(error));
     }
     if args.emulate {
-        components::emulated::stand_in_for_child();
+        emulator::use_for_programs();
     }
-    papi::library::initialise(PAPI_LOW_LEVEL_INITED);
     let mut notes = Vec::new();
-    let witness = Witness::open();
     let mut selection = select(args, &mut notes)?;
-    let (emulation, mut command) = match args.emulate {
-        true => {
-            let counters = selection
-                .gauges()
-                .fold(0, |mask, gauge| mask | gauge.emulator_mask());
-            Emulation::prepare(name, counters)
-                .map(|(emulation, command)| (Some(emulation), command))?
-        }
-        false => (None, Command::new(name)),
+    let (mut command, totals) = match args.emulate {
+        true => emulated(name)?,
+        false => (Command::new(name), None),
     };
     let mut out = destination(args.output.as_deref())?;
 
     selection.start();
+    if let Some(totals) = &totals {
+        emulator::prepare(&mut command, totals.path())?;
+    }
     let began = Instant::now();
     let mut program = match Supervised::spawn(command.args(&args.command[1..])) {
         Ok(program) => program,
@@ -178,25 +172,23 @@ fn count(args: &Args) -> Result<Outcome> {
     };
     let status = loop {
         match program
-            .wait(KEEP_UP)
+            .wait(POLL_INTERVAL)
             .context("cannot wait for the program")?
         {
             Some(status) => break status,
-            None => selection.gauges().for_each(Gauge::keep_up),
+            None => selection.poll(),
         }
     };
     let seconds = began.elapsed().as_secs_f64();
 
-    let emulated = emulation.map_or_else(
-        || Err(Error::invalid("Nothing was emulated.")),
-        Emulation::totals,
-    );
-    if let Ok(missing @ 1..) = emulated.as_ref().map(|totals| totals.missing) {
+    // A failure to collect shows in each emulated event's row.
+    if let Some(Ok(missing @ 1..)) = totals.map(|totals| emulator::collect(totals.path())) {
         notes.push(format!(
             "The emulated counts lack {missing} of the processes: they still run, were killed by SIGKILL or changed their user."
         ));
     }
-    let (events, metrics) = summary::rows(&selection, &witness, &emulated, seconds);
+    let counts = selection.stop();
+    let (events, metrics) = row::rows(&selection, &counts, seconds);
     let summary = Summary {
         command: args
             .command
@@ -238,7 +230,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let status = match count(&args) {
         Ok(Outcome::Ended(status)) => pass_on(status),
         Ok(Outcome::Unreported(status, error)) => {
-            write_stderr(format_args!("cannot write the counts: {error}"));
+            complain(format_args!("cannot write the counts: {error}"));
             if status.success() {
                 LAUNCHER_FAILED
             } else {
@@ -246,14 +238,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Ok(Outcome::NotStarted(error)) => {
-            write_stderr(format_args!(
+            complain(format_args!(
                 "cannot run {}: {error}",
                 Path::new(&args.command[0]).display()
             ));
             status_for(&error)
         }
         Err(error) => {
-            write_stderr(format_args!("{error:#}"));
+            complain(format_args!("{error:#}"));
             LAUNCHER_FAILED
         }
     };

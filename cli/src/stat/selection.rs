@@ -1,125 +1,118 @@
 //! The events and metrics of one run.
 
-use papi::abi::PAPI_ENOEVNT;
-use papi::catalog;
-use papi::error::Result;
+use papi::{
+    Component, Count, Domain, ErrorKind, Event, EventInfo, EventSet, Metric, MetricGroup, Result,
+    Target,
+};
 
-use super::gauge::Gauge;
-use super::groups::{self, Recipe};
+/// An event in a set of its own, so that its failure costs no other event its count.
+pub struct Counter {
+    pub info: EventInfo,
+    set: EventSet,
+}
 
-pub struct Chosen {
+pub struct ChosenEvent {
     pub name: String,
-    pub gauge: Result<Gauge>,
+    pub counter: Result<Counter>,
 }
 
-/// Positions among the chosen events.
-pub struct Operands {
-    pub summands: Vec<usize>,
-    pub divisor: Option<usize>,
-}
-
-pub struct Metric {
-    pub recipe: &'static Recipe,
-    pub operands: Result<Operands>,
+pub struct ChosenMetric {
+    pub metric: Metric,
+    /// The positions of its events among the chosen ones.
+    pub operands: Result<Vec<usize>>,
 }
 
 #[derive(Default)]
 pub struct Selection {
     pub in_kernel: bool,
-    pub events: Vec<Chosen>,
-    pub metrics: Vec<Metric>,
+    pub events: Vec<ChosenEvent>,
+    pub metrics: Vec<ChosenMetric>,
+}
+
+impl Counter {
+    pub fn open(name: &str, in_kernel: bool) -> Result<Self> {
+        let event = Event::named(name)?;
+        let options = EventSet::builder().multiplex(true);
+        let options = match event.component()? {
+            Component::CPU if in_kernel => options
+                .target(Target::Programs)
+                .domain(Domain::UserAndKernel),
+            Component::CPU => options.target(Target::Programs),
+            _ => options,
+        };
+        Ok(Self {
+            set: options.build([&event])?,
+            info: event.info()?,
+        })
+    }
+
+    /// Whether it counts the program alone, and not all that happens while it runs.
+    pub fn counts_program(&self) -> bool {
+        // The kernel adds a child's I/O to that of the parent which waits for it.
+        self.info.component == Component::CPU || self.info.component.name() == "io"
+    }
 }
 
 impl Selection {
-    /// A name that means nothing is an error. An event that this machine cannot count is kept, with the reason.
+    /// An unknown name is an error. An event that this machine cannot count is kept, with the reason.
     pub fn add_named(&mut self, name: &str) -> Result<()> {
-        match catalog::code_of(name) {
-            Err(error) if error.code() == PAPI_ENOEVNT => return Err(error),
+        match Event::named(name) {
+            Err(error) if error.kind() == ErrorKind::NoEvent => return Err(error),
             _ => self.add(name),
         };
         Ok(())
     }
 
     fn add(&mut self, name: &str) -> usize {
-        let name = catalog::code_of(name)
-            .and_then(catalog::name_of)
-            .unwrap_or_else(|_| name.to_owned());
-        self.events
-            .iter()
-            .position(|chosen| chosen.name == name)
-            .unwrap_or_else(|| {
-                let gauge = Gauge::open(&name, self.in_kernel);
-                self.events.push(Chosen { name, gauge });
-                self.events.len() - 1
-            })
-    }
-
-    fn add_operands(&mut self, recipe: &Recipe) -> Result<Operands> {
-        Ok(Operands {
-            summands: recipe
-                .summands()?
-                .iter()
-                .map(|name| self.add(name))
-                .collect(),
-            divisor: recipe.divisor().map(|name| self.add(name)),
+        let name = Event::named(name).map_or_else(|_| name.to_owned(), |event| event.to_string());
+        let known = self.events.iter().position(|chosen| chosen.name == name);
+        known.unwrap_or_else(|| {
+            let counter = Counter::open(&name, self.in_kernel);
+            self.events.push(ChosenEvent { name, counter });
+            self.events.len() - 1
         })
     }
 
-    /// Whether this machine can count all of a recipe's events, and whether it at least knows their names.
-    fn rate(&mut self, recipe: &Recipe) -> (bool, bool) {
-        let before = self.events.len();
-        let rating = self
-            .add_operands(recipe)
-            .map_or((false, false), |operands| {
-                let mut events = operands.all().map(|index| &self.events[index]);
-                let countable = operands.all().all(|index| self.events[index].gauge.is_ok());
-                (
-                    countable,
-                    events.all(|chosen| catalog::code_of(&chosen.name).is_ok()),
-                )
-            });
-        self.events.truncate(before);
-        rating
-    }
-
-    /// With `only_countable`, the metrics that this machine lacks are left out, and not shown with their reasons.
-    pub fn add_group(&mut self, group: &str, only_countable: bool) {
-        for recipes in groups::metrics(group) {
-            if self
-                .metrics
-                .iter()
-                .any(|metric| metric.recipe.metric == recipes[0].metric)
-            {
-                continue;
-            }
-            // Of equals, `max_by_key` takes the last.
-            let Some(recipe) = recipes.iter().rev().max_by_key(|recipe| self.rate(recipe)) else {
-                continue;
-            };
-            if !only_countable || self.rate(recipe).0 {
-                let operands = self.add_operands(recipe);
-                self.metrics.push(Metric { recipe, operands });
+    /// Adds those metrics of a group that `wanted` accepts.
+    pub fn add_group(&mut self, name: &str, wanted: impl Fn(&Metric) -> bool) -> Result<()> {
+        let metrics = MetricGroup::named(name).map_or(Ok(Vec::new()), MetricGroup::metrics)?;
+        for metric in metrics.into_iter().filter(wanted) {
+            if (self.metrics.iter()).all(|chosen| chosen.metric.name() != metric.name()) {
+                let operands = (metric.events())
+                    .map(|names| names.into_iter().map(|name| self.add(name)).collect());
+                self.metrics.push(ChosenMetric { metric, operands });
             }
         }
+        Ok(())
     }
 
-    pub fn gauges(&self) -> impl Iterator<Item = &Gauge> {
-        self.events
-            .iter()
-            .filter_map(|chosen| chosen.gauge.as_ref().ok())
+    pub fn counters(&self) -> impl Iterator<Item = &Counter> {
+        (self.events.iter()).filter_map(|chosen| chosen.counter.as_ref().ok())
     }
 
     pub fn start(&mut self) {
         for chosen in &mut self.events {
-            if let Ok(Err(error)) = chosen.gauge.as_mut().map(Gauge::start) {
-                chosen.gauge = Err(error);
+            if let Ok(Err(error)) = chosen.counter.as_mut().map(|counter| counter.set.start()) {
+                chosen.counter = Err(error);
             }
         }
     }
-}
 
-impl Operands {
-    pub fn all(&self) -> impl Iterator<Item = usize> {
-        self.summands.iter().copied().chain(self.divisor)
+    /// Reads the counters that can wrap around, such as energy, so that they never do so twice unseen.
+    pub fn poll(&self) {
+        let may_wrap = |counter: &&Counter| counter.info.component != Component::CPU;
+        for counter in self.counters().filter(may_wrap) {
+            // A lasting failure shows at the stop.
+            let _ = counter.set.read_raw(&mut [0]);
+        }
+    }
+
+    /// Gives a count for each event.
+    pub fn stop(&mut self) -> Vec<Result<Count>> {
+        let stop = |chosen: &mut ChosenEvent| match &mut chosen.counter {
+            Ok(counter) => Ok(counter.set.stop()?.remove(0)),
+            Err(error) => Err(error.clone()),
+        };
+        self.events.iter_mut().map(stop).collect()
     }
 }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use papi::{EventKind, Topic};
 use serde_json::json;
 
-use super::listed::{KINDS, Listed, hex, yes_or_no};
+use super::listed::{Listed, hex, suffix};
 use super::subject::{self, CpuOption, Subject};
 use super::suggest::Suggest;
 use super::{Json, NO_EVENTS, Outcome, explain, rule};
@@ -38,18 +39,20 @@ pub struct Args {
     #[command(flatten)]
     json: Json,
     #[command(flatten)]
-    kinds: Kinds,
+    topics: Topics,
 }
 
-/// The kinds of preset that were asked for.
-struct Kinds(Vec<&'static str>);
+/// The topics of presets that were asked for.
+struct Topics(Vec<Topic>);
 
-impl clap::Args for Kinds {
+impl clap::Args for Topics {
     fn augment_args(command: Command) -> Command {
-        command.args(KINDS.map(|(_, name, topic)| {
-            (Arg::new(name).long(name).action(ArgAction::SetTrue))
-                .help(format!("Presets about {topic}"))
-                .help_heading("Filters, of which a preset must pass one")
+        command.args(Topic::ALL.map(|topic| {
+            (Arg::new(topic.name)
+                .long(topic.name)
+                .action(ArgAction::SetTrue))
+            .help(format!("Presets about {}", topic.description))
+            .help_heading("Filters, of which a preset must pass one")
         }))
     }
 
@@ -58,14 +61,14 @@ impl clap::Args for Kinds {
     }
 }
 
-impl clap::FromArgMatches for Kinds {
+impl clap::FromArgMatches for Topics {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let names = KINDS.iter().map(|&(_, name, _)| name);
-        Ok(Self(names.filter(|name| matches.get_flag(name)).collect()))
+        let is_wanted = |topic: &Topic| matches.get_flag(topic.name);
+        Ok(Self(Topic::ALL.into_iter().filter(is_wanted).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|kinds| *self = kinds)
+        Self::from_arg_matches(matches).map(|topics| *self = topics)
     }
 }
 
@@ -82,12 +85,13 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
 }
 
 fn list(subject: Subject, args: &Args, out: &mut dyn Write) -> anyhow::Result<()> {
-    let (only_available, Kinds(kinds)) = (args.avail || args.check, &args.kinds);
+    let (only_available, Topics(topics)) = (args.avail || args.check, &args.topics);
     let (mut presets, mut user_events) = (subject.presets()?, subject.user_events()?);
-    presets.retain(|event| kinds.is_empty() || event.kinds.iter().any(|kind| kinds.contains(kind)));
+    presets
+        .retain(|event| topics.is_empty() || event.topics.iter().any(|own| topics.contains(own)));
     let has_user_events = !user_events.is_empty();
     for events in [&mut presets, &mut user_events] {
-        events.retain(|event| event.available || !only_available);
+        events.retain(|event| event.is_available() || !only_available);
     }
     if args.json.wanted {
         let listing = json!({ "presets": presets, "user_events": user_events });
@@ -112,7 +116,7 @@ fn list(subject: Subject, args: &Args, out: &mut dyn Write) -> anyhow::Result<()
         )?;
     }
     let all = || presets.iter().chain(&user_events);
-    let available = all().filter(|event| event.available).count();
+    let available = all().filter(|event| event.is_available()).count();
     let derived = all().filter(|event| event.is_derived()).count();
     match only_available {
         true => write!(out, "Of {available} available events, ")?,
@@ -129,11 +133,15 @@ fn list(subject: Subject, args: &Args, out: &mut dyn Write) -> anyhow::Result<()
     )?;
     if available == 0 {
         writeln!(out, "{NO_EVENTS}\n")?;
-        if let (Subject::Host, Some(reason)) = (subject, subject.event("PAPI_TOT_INS")?.reason) {
+        if let (Subject::Host, Some(reason)) = (subject, &subject.event("PAPI_TOT_INS")?.refusal) {
             explain(out, reason)?;
         }
     }
     Ok(())
+}
+
+fn yes_or_no(answer: bool) -> &'static str {
+    if answer { "Yes" } else { "No" }
 }
 
 pub fn write_table(out: &mut dyn Write, events: &[Listed], with_avail: bool) -> io::Result<()> {
@@ -143,15 +151,15 @@ pub fn write_table(out: &mut dyn Write, events: &[Listed], with_avail: bool) -> 
         "    Name        Code    {column}Deriv Description (Note)"
     )?;
     for event in events {
-        write!(out, "{}  ", event.row_start())?;
+        write!(out, "{:<12} {}  ", event.name, hex(event.code))?;
         if with_avail {
-            write!(out, "{:<6}", yes_or_no(event.available))?;
+            write!(out, "{:<6}", yes_or_no(event.is_available()))?;
         }
         writeln!(
             out,
             "{:<5}{}",
             yes_or_no(event.is_derived()),
-            event.row_end()
+            event.description_and_note()
         )?;
     }
     Ok(())
@@ -196,7 +204,7 @@ fn write_details(out: &mut dyn Write, events: &[Listed]) -> io::Result<()> {
 }
 
 fn describe(subject: Subject, name: &str, json: Json, out: &mut dyn Write) -> anyhow::Result<()> {
-    let event = subject.event(name).and_then(Listed::with_qualifiers);
+    let event = subject.event(name);
     if json.wanted {
         return subject.write_json(out, json!({ "event": event? }));
     }
@@ -214,11 +222,11 @@ fn describe(subject: Subject, name: &str, json: Json, out: &mut dyn Write) -> an
     };
     writeln!(out, "{:<30}{}", "Event name:", event.name)?;
     writeln!(out, "{:<30}{}", "Event Code:", hex(event.code))?;
-    match event.is_native() {
+    match event.kind == EventKind::Native {
         true => describe_native(out, &event)?,
         false => describe_defined(out, &event)?,
     }
-    Ok(event.reason.map_or(Ok(()), |reason| explain(out, reason))?)
+    Ok((event.refusal.as_ref()).map_or(Ok(()), |reason| explain(out, reason))?)
 }
 
 fn describe_native(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
@@ -237,7 +245,7 @@ fn describe_native(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
                 out,
                 "{:<29}|{}|{}|",
                 " Mask Info:",
-                mask.suffix(),
+                suffix(mask),
                 mask.description
             )?;
         }
@@ -271,7 +279,7 @@ fn describe_defined(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
         writeln!(out, " Number of Register Values: 0")?;
         writeln!(out, " Native Event Description: |{}|\n", term.description)?;
     }
-    if !event.available {
+    if !event.is_available() {
         writeln!(
             out,
             "\nPRESET event {} is NOT available on this architecture!\n",

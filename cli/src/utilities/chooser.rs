@@ -1,18 +1,13 @@
 //! `papi_event_chooser`.
 
-use std::ffi::c_int;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use papi::abi::{PAPI_ENOMEM, PAPI_ESYS};
-use papi::discovery::natives;
-use papi::error::Result;
-use papi::eventset::PrivateSet;
-use papi::{catalog, components};
+use papi::{Component, ErrorKind, Event, EventSet, Result, ToEvent};
 use serde_json::json;
 
-use super::listed::{Listed, hex, preset_codes};
+use super::listed::{Listed, hex};
 use super::subject::Subject;
 use super::suggest::Suggest;
 use super::{Json, Outcome, avail, rule};
@@ -39,45 +34,45 @@ enum Kind {
 
 /// A set of chosen events, beside which others are tried.
 pub struct Chosen {
-    set: PrivateSet,
-    component: usize,
+    set: EventSet,
+    component: Component,
 }
 
 impl Chosen {
     pub fn new(names: &[String]) -> anyhow::Result<Self> {
-        let (set, mut component) = (PrivateSet::create()?, components::CPU);
+        let (mut set, mut component) = (EventSet::builder().build_empty()?, Component::CPU);
         for name in names {
-            let code = catalog::code_of(name);
-            let code = code.with_context(|| format!("Event {name} can't be found"))?;
-            (catalog::event(code).inspect(|event| component = event.component))
-                .and_then(|event| set.add(event))
+            let event =
+                Event::named(name).with_context(|| format!("Event {name} can't be found"))?;
+            (set.add(&event))
                 .with_context(|| format!("Event {name} can't be counted with others"))?;
+            component = event.component()?;
         }
         Ok(Self { set, component })
     }
 
-    pub fn has_room_for(&self, code: c_int) -> Result<bool> {
-        match catalog::event(code).and_then(|event| self.set.add(event)) {
-            Ok(()) => self.set.configure(|set| set.remove(code)).map(|()| true),
-            Err(error) if [PAPI_ESYS, PAPI_ENOMEM].contains(&error.code()) => Err(error),
+    fn has_room_for(&mut self, event: impl ToEvent) -> Result<bool> {
+        match self.set.add(&event) {
+            Ok(()) => self.set.remove(&event).map(|()| true),
+            Err(error) if error.kind() == ErrorKind::System => Err(error),
             Err(_) => Ok(false),
         }
     }
 
     /// The event with those of its qualifiers that fit, if it fits itself.
-    pub fn fitting(&self, code: c_int) -> Result<Option<Listed>> {
-        if !self.has_room_for(code)? {
+    pub fn fitting(&mut self, event: &Event) -> Result<Option<Listed>> {
+        if !self.has_room_for(event)? {
             return Ok(None);
         }
-        let mut event = Listed::here(code)?.with_qualifiers()?;
-        if let Some(qualifiers) = &mut event.qualifiers {
+        let mut listed = Listed::with_qualifiers(event)?;
+        if let Some(qualifiers) = &mut listed.qualifiers {
             for qualifier in std::mem::take(qualifiers) {
-                if self.has_room_for(qualifier.code.unwrap_or(0) as c_int)? {
+                if self.has_room_for(&qualifier.name)? {
                     qualifiers.push(qualifier);
                 }
             }
         }
-        Ok(Some(event))
+        Ok(Some(listed))
     }
 }
 
@@ -86,12 +81,12 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         let title = "Event Chooser: Available events which can be added with given events.";
         Subject::Host.write_banner(out, title)?;
     }
-    let chosen = Chosen::new(&args.events)?;
+    let mut chosen = Chosen::new(&args.events)?;
     let candidates = match args.kind {
-        Kind::Native => natives::list(chosen.component)?,
-        Kind::Preset => preset_codes().collect(),
+        Kind::Native => chosen.component.native_events()?,
+        Kind::Preset => Event::presets().collect(),
     };
-    let fitting = (candidates.into_iter()).filter_map(|code| chosen.fitting(code).transpose());
+    let fitting = (candidates.iter()).filter_map(|event| chosen.fitting(event).transpose());
     let events = fitting.collect::<Result<Vec<_>>>()?;
     if args.json.wanted {
         Subject::Host.write_json(out, json!({ "events": events }))?;

@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use papi::ffi::timers::{
+use super::c_calls::{
     PAPI_get_real_cyc, PAPI_get_real_usec, PAPI_get_virt_cyc, PAPI_get_virt_usec,
 };
-
 use super::samples::{self, Samples};
 use super::{Outcome, rule};
 

@@ -4,14 +4,10 @@ use std::hint::black_box;
 use std::io::Write;
 use std::process::ExitCode;
 
-use papi::abi::{PAPI_DATATYPE_BIT64, PAPI_DATATYPE_FP64, PAPI_DATATYPE_UINT64};
-use papi::catalog::{self, Event};
-use papi::error::{Error, Result};
-use papi::eventset::PrivateSet;
-use papi::library::messages;
+use papi::{Event, EventSet, Value, emulator};
 
 use super::suggest::Suggest;
-use super::{Outcome, explain, is_emulated, rule};
+use super::{Outcome, explain, rule};
 
 /// More than most caches hold.
 const BUFFER_BYTES: usize = 64 << 20;
@@ -35,23 +31,20 @@ pub struct Args {
 }
 
 impl Args {
-    fn format(&self, event: &Event, value: i64) -> String {
-        let hexadecimal = if value == 0 {
-            "0".to_owned()
-        } else {
-            format!("0X{value:X}")
+    fn format(&self, value: Value, units: &str) -> String {
+        let hexadecimal = match value.to_raw() {
+            0 => "0".to_owned(),
+            raw => format!("0X{raw:X}"),
         };
-        let unsigned = format!("{}(u)", value as u64);
-        let number = match event.data_type() {
-            _ if self.unsigned => return unsigned,
-            _ if self.hexadecimal => return hexadecimal,
-            PAPI_DATATYPE_UINT64 => unsigned,
-            PAPI_DATATYPE_BIT64 => hexadecimal,
-            PAPI_DATATYPE_FP64 => format!("{:.3}", f64::from_bits(value as u64)),
-            _ => value.to_string(),
-        };
-        let units = event.formula.is_identity().then(|| &*event.terms[0].units);
-        format!("{number} {}", units.unwrap_or_default())
+        let unsigned = format!("{}(u)", value.to_raw() as u64);
+        match value {
+            _ if self.unsigned => unsigned,
+            _ if self.hexadecimal => hexadecimal,
+            Value::Unsigned(_) => format!("{unsigned} {units}"),
+            Value::Bits(_) => format!("{hexadecimal} {units}"),
+            Value::Real(real) => format!("{real:.3} {units}"),
+            Value::Signed(whole) => format!("{whole} {units}"),
+        }
     }
 }
 
@@ -65,33 +58,24 @@ fn work() {
     black_box((sum, buffer));
 }
 
-fn count(set: &PrivateSet, events: usize) -> Result<Vec<i64>> {
-    let mut values = vec![0; events];
-    set.start()?;
-    work();
-    set.share()?.stop(&mut values).map_err(Error::from)?;
-    Ok(values)
-}
-
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     writeln!(
         out,
         "\nCounting the given events over a short piece of work.\n"
     )?;
-    let set = PrivateSet::create()?;
+    let mut set = EventSet::builder().build_empty()?;
     let mut added = Vec::new();
     for name in &args.events {
-        match catalog::named(name).and_then(|event| set.add(event.clone()).map(|()| event)) {
-            Ok(event) => {
+        match Event::named(name).and_then(|event| set.add(&event).and_then(|()| event.info())) {
+            Ok(info) => {
                 writeln!(out, "Successfully added: {name}")?;
-                added.push((name, event));
+                added.push((name, info));
             }
             Err(error) => {
-                let text = messages::text(error.code()).unwrap_or_default();
                 writeln!(
                     out,
                     "Failed adding: {name}\nbecause: {}",
-                    text.to_string_lossy()
+                    error.code().text()
                 )?;
                 explain(out, error)?;
             }
@@ -106,9 +90,10 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     writeln!(out)?;
-    for ((name, event), value) in added.iter().zip(count(&set, added.len())?) {
-        write!(out, "{name} : \t{}", args.format(event, value))?;
-        if is_emulated() && !event.note.is_empty() {
+    let ((), counts) = set.measure(work)?;
+    for ((name, event), count) in added.iter().zip(counts) {
+        write!(out, "{name} : \t{}", args.format(count.value, &event.units))?;
+        if emulator::is_active() && !event.note.is_empty() {
             write!(out, "\t({})", event.note)?;
         }
         writeln!(out)?;

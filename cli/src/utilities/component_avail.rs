@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use papi::components;
-use papi::discovery::component::{self, ComponentInfo};
+use papi::{Component, ComponentInfo};
 use serde_json::{Value, json};
 
 use super::subject::Subject;
@@ -25,45 +24,42 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
-    let all: Vec<_> = (0..components::count())
-        .map(|index| component::describe(index, true))
-        .collect();
+    let described = Component::all().map(|component| Ok((component, component.info()?)));
+    let all = described.collect::<papi::Result<Vec<_>>>()?;
     if args.json.wanted {
-        let all: Vec<_> = all.iter().enumerate().map(as_json).collect();
+        let all: Vec<_> = all.iter().map(as_json).collect();
         Subject::Host.write_json(out, json!({ "components": all }))?;
         return Ok(ExitCode::SUCCESS);
     }
     Subject::Host.write_banner(out, "Available components and hardware information.")?;
     writeln!(out, "Compiled-in components:")?;
-    for component in &all {
+    for (component, info) in &all {
         write_name(out, component)?;
-        if let Some(problem) = &component.problem {
+        if let Some(problem) = &info.refusal {
             writeln!(out, "   \\-> Disabled: {problem}")?;
         }
         if args.detail {
-            let census = &component.census;
             writeln!(out, "{INDENT}Version:\t\t\t{VERSION}")?;
-            writeln!(out, "{INDENT}Number of native events:\t{}", census.natives)?;
             writeln!(
                 out,
-                "{INDENT}Number of preset events:\t{}\n",
-                census.presets
+                "{INDENT}Number of native events:\t{}",
+                info.native_events
             )?;
+            writeln!(out, "{INDENT}Number of preset events:\t{}\n", info.presets)?;
         }
     }
     writeln!(out, "\nActive components:")?;
-    for component in all.iter().filter(|component| component.problem.is_none()) {
-        let census = &component.census;
+    for (component, info) in all.iter().filter(|(_, info)| info.refusal.is_none()) {
         write_name(out, component)?;
-        let (natives, presets, counters) = (census.natives, census.presets, census.counters);
+        let (natives, presets, counters) = (info.native_events, info.presets, info.counters);
         writeln!(
             out,
             "{INDENT}Native: {natives}, Preset: {presets}, Counters: {counters}"
         )?;
-        write_pmus(out, &census.pmu_names)?;
+        write_pmus(out, &info.pmus)?;
         writeln!(out)?;
         if args.detail {
-            let is_fast = u8::from(census.reads_from_user_space);
+            let is_fast = u8::from(info.reads_from_user_space);
             writeln!(out, "{INDENT}Version:\t\t\t{VERSION}")?;
             writeln!(out, "{INDENT}Fast counter read:\t\t{is_fast}\n")?;
         }
@@ -72,12 +68,12 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_name(out: &mut dyn Write, component: &ComponentInfo) -> io::Result<()> {
-    let descriptor = component.descriptor;
+fn write_name(out: &mut dyn Write, component: &Component) -> io::Result<()> {
     writeln!(
         out,
         "Name:   {:<23} {}",
-        descriptor.name, descriptor.description
+        component.name(),
+        component.description()
     )
 }
 
@@ -98,20 +94,19 @@ fn write_pmus(out: &mut dyn Write, names: &[String]) -> io::Result<()> {
     writeln!(out, "{line}")
 }
 
-fn as_json((index, component): (usize, &ComponentInfo)) -> Value {
-    let (descriptor, census) = (component.descriptor, &component.census);
+fn as_json((component, info): &(Component, ComponentInfo)) -> Value {
     json!({
-        "index": index,
-        "name": descriptor.name,
-        "description": descriptor.description,
+        "index": component.index(),
+        "name": component.name(),
+        "description": component.description(),
         "version": VERSION,
-        "active": component.problem.is_none(),
-        "reason": component.problem.as_ref().map(ToString::to_string),
-        "native_events": census.natives,
-        "presets": census.presets,
-        "counters": census.counters,
-        "multiplex_counters": component.multiplex_limit,
-        "fast_counter_read": census.reads_from_user_space,
-        "pmus": census.pmu_names,
+        "active": info.refusal.is_none(),
+        "reason": info.refusal.as_ref().map(ToString::to_string),
+        "native_events": info.native_events,
+        "presets": info.presets,
+        "counters": info.counters,
+        "multiplex_counters": info.multiplex_limit,
+        "fast_counter_read": info.reads_from_user_space,
+        "pmus": info.pmus,
     })
 }

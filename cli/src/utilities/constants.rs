@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use papi::library::messages::ERRORS;
+use papi::ErrorCode;
 use serde_json::json;
 
 use super::{Json, Outcome, rule};
@@ -23,8 +23,7 @@ pub fn version(json: Json, out: &mut dyn Write) -> Outcome {
 }
 
 pub fn error_codes(json: Json, out: &mut dyn Write) -> Outcome {
-    let errors = (ERRORS.iter().zip(0..))
-        .map(|((name, text), number): (_, i32)| (-number, name, text.to_string_lossy()));
+    let errors = ErrorCode::all().map(|code| (code.number(), code.name(), code.text()));
     if json.wanted {
         let entry = |(code, name, text)| json!({ "code": code, "name": name, "text": text });
         output::json(out, &json!({ "errors": Vec::from_iter(errors.map(entry)) }))?;
@@ -42,7 +41,7 @@ pub fn error_codes(json: Json, out: &mut dyn Write) -> Outcome {
     writeln!(
         out,
         "There are {} error codes defined\n{rule}\n",
-        ERRORS.len()
+        ErrorCode::all().len()
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use papi::catalog;
-use papi::error::Result;
-use papi::ffi::caller::Caller;
+use anyhow::Result;
+use papi::{EventSet, emulator};
 
+use super::c_calls::CSet;
 use super::samples::{self, Samples};
 use super::subject::Subject;
 use super::suggest::Suggest;
-use super::{Outcome, explain, is_emulated};
+use super::{Outcome, explain};
 
 pub const EMULATED: &str =
     "These are the costs under the emulator, not those of hardware counters.";
@@ -65,28 +65,20 @@ impl Call {
     }
 
     /// The set is stopped before and after.
-    pub fn time(self, set: &mut Caller, count: u32) -> Result<Samples> {
+    pub fn time(self, set: &mut CSet, count: u32) -> Result<Samples> {
         let action = match self {
             Self::StartStop => {
                 return Samples::time(count, || set.start().and_then(|()| set.stop()));
             }
-            Self::Read => Caller::read,
-            Self::ReadTs => Caller::read_ts,
-            Self::Accum => Caller::accum,
-            Self::Reset => Caller::reset,
+            Self::Read => CSet::read,
+            Self::ReadTs => CSet::read_ts,
+            Self::Accum => CSet::accum,
+            Self::Reset => CSet::reset,
         };
         set.start()?;
         let samples = Samples::time(count, || action(set))?;
         set.stop().map(|()| samples)
     }
-}
-
-fn set_of(names: &[String]) -> Result<Caller> {
-    let mut set = Caller::create(None)?;
-    for name in names {
-        set.add(catalog::named(name)?)?;
-    }
-    Ok(set)
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
@@ -95,15 +87,15 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         "Cost of execution for PAPI start/stop, read and accum."
     )?;
     writeln!(out, "Each test makes {} calls.", args.calls)?;
-    if is_emulated() {
+    if emulator::is_active() {
         writeln!(out, "{EMULATED}")?;
     }
-    let mut set = match set_of(&args.events) {
-        Ok(set) => set,
+    let mut set = match EventSet::new(&args.events) {
+        Ok(set) => CSet::new(set),
         Err(error) => {
             explain(out, format_args!("{error}\nChoose other events with -e."))?;
             // Upstream exits with the error code.
-            return Ok(ExitCode::from(error.code() as u8));
+            return Ok(ExitCode::from(error.code().number() as u8));
         }
     };
     writeln!(out, "\nPerforming loop latency test...")?;
@@ -138,7 +130,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
             "\nPerforming {label} PAPI_read({terms} counters)  test ({name})..."
         )?;
         out.flush()?;
-        let samples = Call::Read.time(&mut set_of(std::slice::from_ref(name))?, args.calls)?;
+        let samples = Call::Read.time(&mut CSet::new(EventSet::new([name])?), args.calls)?;
         args.report(
             out,
             &format!("PAPI_read (1 {} counter)", label.to_lowercase()),

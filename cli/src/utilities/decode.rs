@@ -32,7 +32,7 @@ fn quoted(text: &str) -> String {
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let subject = args.cpu.subject()?;
     let mut presets = subject.presets()?;
-    presets.retain(|preset| preset.available || !args.available);
+    presets.retain(|preset| preset.is_available() || !args.available);
     if args.json.wanted {
         subject.write_json(out, json!({ "presets": presets }))?;
         return Ok(ExitCode::SUCCESS);

@@ -2,23 +2,19 @@
 
 use std::io::{self, Write};
 
-use papi::components::{self, CPU};
-use papi::discovery::component;
-use papi::error::Result;
-use papi::platform::cpu::Identity;
-use papi::platform::machine::Machine;
-use papi::sys::root::Root;
+use papi::hardware::{Architecture, Hardware};
+use papi::{Component, Result, diagnosis, emulator};
 use serde::Serialize;
 
-use super::{is_emulated, rule, version};
+use super::{rule, version};
 
 #[derive(Serialize)]
-pub struct Hardware {
+pub struct Overview {
     pub papi_version: String,
     pub kernel: String,
-    pub vendor: &'static str,
+    pub vendor: String,
     pub vendor_code: i32,
-    pub model: &'static str,
+    pub model: String,
     pub model_code: u32,
     pub revision: u32,
     pub cpuid_family: u32,
@@ -32,49 +28,47 @@ pub struct Hardware {
     pub sockets: usize,
     pub cpus_per_numa_node: usize,
     pub numa_nodes: usize,
-    pub hypervisor: Option<&'static str>,
+    pub hypervisor: Option<String>,
     pub counters: usize,
     pub multiplex_counters: usize,
     pub fast_counter_read: bool,
     pub emulated: bool,
 }
 
-impl Hardware {
+impl Overview {
     pub fn of_host() -> Result<Self> {
-        let machine = Machine::host()?;
-        let (processor, topology) = (&machine.processor, &machine.topology);
-        let node_sizes = topology.nodes.iter().map(|node| topology.online_in(node));
-        let kernel = Root::system().text("proc/sys/kernel/osrelease")?;
-        let counters = component::counter_count(CPU)?;
+        let host = Hardware::host()?;
+        let node_sizes = host.numa_nodes.iter().map(|node| node.cpus.len());
+        let (cpu, counters) = (host.cpu, Component::CPU.counters()?);
         Ok(Self {
             papi_version: version(),
-            kernel: kernel.unwrap_or_default(),
-            vendor: &processor.vendor_name,
-            vendor_code: processor.vendor,
-            model: &processor.model_name,
-            model_code: match processor.identity {
-                Identity::Arm { .. } => processor.revision,
-                _ => processor.model,
+            kernel: host.kernel_release,
+            vendor: cpu.vendor,
+            vendor_code: cpu.vendor_code,
+            model: cpu.model_name,
+            model_code: match cpu.architecture {
+                Architecture::Arm => cpu.revision,
+                _ => cpu.model,
             },
-            revision: processor.revision,
-            cpuid_family: processor.family,
-            cpuid_model: processor.model,
-            cpuid_stepping: processor.stepping,
-            max_mhz: machine.max_mhz,
-            min_mhz: machine.min_mhz,
-            cpus: topology.present.len(),
-            threads_per_core: topology.threads_per_core,
-            cores_per_socket: topology.cores_per_socket,
-            sockets: topology.sockets,
+            revision: cpu.revision,
+            cpuid_family: cpu.family,
+            cpuid_model: cpu.model,
+            cpuid_stepping: cpu.stepping,
+            max_mhz: host.max_mhz,
+            min_mhz: host.min_mhz,
+            cpus: host.cpus,
+            threads_per_core: host.threads_per_core,
+            cores_per_socket: host.cores_per_socket,
+            sockets: host.sockets,
             cpus_per_numa_node: node_sizes.fold(1, usize::max),
-            numa_nodes: topology.nodes.len(),
-            hypervisor: machine.hypervisor.as_deref(),
+            numa_nodes: host.numa_nodes.len(),
+            hypervisor: host.hypervisor_signature,
             counters,
-            multiplex_counters: component::multiplex_limit(CPU)?,
+            multiplex_counters: Component::CPU.multiplex_limit()?,
             fast_counter_read: counters > 0
-                && !is_emulated()
-                && components::perf::reads_from_user_space(),
-            emulated: is_emulated(),
+                && !emulator::is_active()
+                && diagnosis::reads_from_user_space(),
+            emulated: emulator::is_active(),
         })
     }
 
@@ -93,9 +87,9 @@ impl Hardware {
             ("Operating system", format!("Linux {}", self.kernel)),
             (
                 "Vendor string and code",
-                coded(self.vendor, self.vendor_code as u32),
+                coded(&self.vendor, self.vendor_code as u32),
             ),
-            ("Model string and code", coded(self.model, self.model_code)),
+            ("Model string and code", coded(&self.model, self.model_code)),
             ("CPU revision", format!("{}.000000", self.revision)),
             ("CPUID", self.cpuid(", ")),
             ("CPU Max MHz", self.max_mhz.to_string()),
@@ -108,7 +102,7 @@ impl Hardware {
             ("NUMA regions", self.numa_nodes.to_string()),
             ("Running in a VM", answer(self.hypervisor.is_some())),
         ];
-        rows.extend(self.hypervisor.map(|name| ("VM Vendor", name.to_owned())));
+        rows.extend(self.hypervisor.clone().map(|name| ("VM Vendor", name)));
         rows.extend([
             ("Number Hardware Counters", self.counters.to_string()),
             (

@@ -3,12 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use papi::platform::caches::{Associativity, Cache, Contents, Tlb};
-use papi::platform::machine::Machine;
-use papi::platform::topology::Node;
+use papi::hardware::{Associativity, Cache, Contents, Hardware, NumaNode, Tlb};
 use serde_json::{Value, json};
 
-use super::hardware::Hardware;
+use super::hardware::Overview;
 use super::subject::Subject;
 use super::{Json, Outcome, rule};
 
@@ -61,7 +59,7 @@ fn write_ways(out: &mut dyn Write, associativity: Associativity) -> io::Result<(
 }
 
 pub fn mem_info(json: Json, out: &mut dyn Write) -> Outcome {
-    let machine = Machine::host()?;
+    let machine = Hardware::host()?;
     let (mut tlbs, mut caches) = (
         Vec::from_iter(&machine.tlbs),
         Vec::from_iter(&machine.caches),
@@ -104,46 +102,35 @@ pub fn mem_info(json: Json, out: &mut dyn Write) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn online_cpus(machine: &Machine, node: &Node) -> Vec<u32> {
-    let is_online = |cpu: &u32| machine.topology.online.contains(cpu);
-    node.cpus.iter().copied().filter(is_online).collect()
-}
-
 pub fn hardware_avail(json: Json, out: &mut dyn Write) -> Outcome {
-    let machine = Machine::host()?;
+    let machine = Hardware::host()?;
     if json.wanted {
-        let node_json = |node: &Node| {
-            let (bytes, cpus) = (
-                node.memory_kb.map(|kb| kb * 1024),
-                online_cpus(machine, node),
-            );
-            json!({ "id": node.id, "memory_bytes": bytes, "cpus": cpus })
-        };
-        let nodes: Vec<_> = machine.topology.nodes.iter().map(node_json).collect();
+        let node_json = |node: &NumaNode| json!({ "id": node.id, "memory_bytes": node.memory_bytes, "cpus": node.cpus });
+        let nodes: Vec<_> = machine.numa_nodes.iter().map(node_json).collect();
         let caches: Vec<_> = machine.caches.iter().map(cache_json).collect();
         Subject::Host.write_json(out, json!({ "caches": caches, "numa_nodes": nodes }))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let hardware = Hardware::of_host()?;
+    let hardware = Overview::of_host()?;
     writeln!(
         out,
         "\n{:-<80}\nVendor           DevCount ",
         "Device Summary "
     )?;
     let gpus = GPU_VENDORS.map(|vendor| (vendor, 0, "This library does not support GPUs"));
-    for (vendor, count, status) in [(hardware.vendor, 1, "Device Initialized")]
+    for (vendor, count, status) in [(hardware.vendor.as_str(), 1, "Device Initialized")]
         .iter()
         .chain(&gpus)
     {
         writeln!(out, "{vendor:<18} ({count})\n \\-> Status: {status}\n")?;
     }
     writeln!(out, "\n{:-<80}", "Device Information ")?;
-    write_cpu(out, machine, &hardware)?;
+    write_cpu(out, &machine, &hardware)?;
     writeln!(out, "\n{}", rule('-', 80))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_cpu(out: &mut dyn Write, machine: &Machine, hardware: &Hardware) -> io::Result<()> {
+fn write_cpu(out: &mut dyn Write, machine: &Hardware, hardware: &Overview) -> io::Result<()> {
     let mut row =
         |label: &str, value: &dyn std::fmt::Display| writeln!(out, "{label:<38}: {value}");
     row(
@@ -179,16 +166,14 @@ fn write_cpu(out: &mut dyn Write, machine: &Machine, hardware: &Hardware) -> io:
         let figures = format!("Size/LineSize/Lines/Assoc {kilobytes}KB/{line}B/{lines}/{ways}");
         row(&format!("{name} Cache"), &figures)?;
     }
-    for node in &machine.topology.nodes {
-        if let Some(kilobytes) = node.memory_kb {
+    for node in &machine.numa_nodes {
+        if let Some(bytes) = node.memory_bytes {
             row(
                 &format!("Numa Node {} Memory", node.id),
-                &format!("{}MB", kilobytes / 1024),
+                &format!("{}MB", bytes >> 20),
             )?;
         }
-        let cpus = online_cpus(machine, node)
-            .into_iter()
-            .map(|cpu| cpu.to_string() + " ");
+        let cpus = node.cpus.iter().map(|cpu| cpu.to_string() + " ");
         row(
             &format!("Numa Node {} Threads", node.id),
             &String::from_iter(cpus),

@@ -1,6 +1,8 @@
 //! Upstream's utilities. Scripts parse their output, so the columns and exit statuses are upstream's.
 
 mod avail;
+#[allow(unsafe_code)]
+mod c_calls;
 mod chooser;
 mod clockres;
 mod command_line;
@@ -24,7 +26,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Command, FromArgMatches, Subcommand};
-use papi::abi::{PAPI_LOW_LEVEL_INITED, PAPI_VERSION};
 
 use crate::output;
 
@@ -63,7 +64,6 @@ pub struct Json {
 
 impl Utility {
     pub fn run(self) -> Outcome {
-        papi::library::initialise(PAPI_LOW_LEVEL_INITED);
         let out = &mut output::stdout();
         let outcome = match self {
             Self::Avail(args) => avail::run(args, out),
@@ -87,12 +87,8 @@ impl Utility {
 }
 
 fn version() -> String {
-    let [major, minor, revision, increment] = PAPI_VERSION.to_be_bytes();
+    let [major, minor, revision, increment] = papi::PAPI_VERSION;
     format!("{major}.{minor}.{revision}.{increment}")
-}
-
-fn is_emulated() -> bool {
-    papi::components::emulated::component().is_some()
 }
 
 fn rule(character: char, length: usize) -> String {

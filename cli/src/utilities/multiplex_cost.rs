@@ -5,15 +5,12 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use papi::abi::{PAPI_MULTIPLEX_DEFAULT, PAPI_MULTIPLEX_FORCE_SW};
-use papi::catalog;
-use papi::components::{CPU, Multiplex};
-use papi::discovery::natives;
-use papi::ffi::caller::Caller;
+use papi::{Component, Event, EventSet, emulator};
 
+use super::Outcome;
+use super::c_calls::CSet;
 use super::cost::{Call, EMULATED};
 use super::samples::{self, Samples};
-use super::{Outcome, is_emulated};
 
 const COLUMNS: &str = "#number of events\tmin cycles\tmax cycles\tmean cycles\tstd deviation\t\
     sw min cycles\tsw max cycles\tsw avg cycles\tsw std dev";
@@ -21,8 +18,8 @@ const COLUMNS: &str = "#number of events\tmin cycles\tmax cycles\tmean cycles\ts
 /// Measure how the cost of each call grows with the number of multiplexed events
 ///
 /// The results replace papi_startstop.dat, papi_read.dat, papi_read_ts.dat, papi_accum.dat and papi_reset.dat in the
-/// current folder. The "sw" columns are for a set with PAPI_MULTIPLEX_FORCE_SW, which the kernel multiplexes too. The
-/// columns of a test that is left out hold 0.
+/// current folder. The "sw" columns are upstream's for PAPI_MULTIPLEX_FORCE_SW. That flag changes nothing here, so they
+/// hold a second run of the same test. The columns of a test that is left out hold 0.
 #[derive(clap::Args)]
 pub struct Args {
     /// Start with this many events
@@ -55,19 +52,15 @@ fn columns(samples: Option<Samples>) -> String {
 }
 
 /// A multiplexed set of the first `size` events that it accepts.
-fn set_of(codes: &[i32], size: u32, flags: i32) -> anyhow::Result<Caller> {
-    let mut set = Caller::create(Some(Multiplex { ns: 0, flags }))?;
-    let is_added = |&&code: &&i32| {
-        catalog::event(code)
-            .and_then(|event| set.add(event))
-            .is_ok()
-    };
-    let added = codes.iter().filter(is_added).take(size as usize).count();
+fn set_of(events: &[Event], size: u32) -> anyhow::Result<CSet> {
+    let mut set = EventSet::builder().multiplex(true).build_empty()?;
+    let accepted = events.iter().filter(|event| set.add(event).is_ok());
+    let added = accepted.take(size as usize).count();
     ensure!(
         added == size as usize,
         "only {added} events can be counted at once, not {size}. Lower -x, or see papi_component_avail"
     );
-    Ok(set)
+    Ok(CSet::new(set))
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
@@ -75,10 +68,10 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         args.first < args.end,
         "-x must be greater than -m, since the tests stop before it"
     );
-    let codes = natives::list(CPU)?;
+    let events = Component::CPU.native_events()?;
     // Fails before the tests, which can take minutes.
-    set_of(&codes, args.end - 1, PAPI_MULTIPLEX_DEFAULT)?;
-    let remark = if is_emulated() {
+    set_of(&events, args.end - 1)?;
+    let remark = if emulator::is_active() {
         format!("#{EMULATED}\n")
     } else {
         String::new()
@@ -96,13 +89,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         writeln!(out, "Measuring with {size} of {} events", args.end - 1)?;
         out.flush()?;
         let mut rows = Call::ALL.map(|_| format!("{size:20}"));
-        for (is_left_out, flags) in [
-            (args.no_kernel, PAPI_MULTIPLEX_DEFAULT),
-            (args.no_software, PAPI_MULTIPLEX_FORCE_SW),
-        ] {
-            let mut set = (!is_left_out)
-                .then(|| set_of(&codes, size, flags))
-                .transpose()?;
+        for is_left_out in [args.no_kernel, args.no_software] {
+            let mut set = (!is_left_out).then(|| set_of(&events, size)).transpose()?;
             for (row, call) in rows.iter_mut().zip(Call::ALL) {
                 *row += &columns(
                     set.as_mut()

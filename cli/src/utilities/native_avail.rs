@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use papi::{Component, Event, Result};
 use serde_json::json;
 
-use super::listed::Listed;
+use super::listed::{Listed, qualifiers_in, suffix};
 use super::subject::{CpuOption, Subject};
 use super::{Json, NO_EVENTS, Outcome, explain, rule};
 
@@ -50,34 +51,43 @@ pub struct Args {
 }
 
 impl Args {
-    fn selects(&self, event: &Listed) -> bool {
-        let is_part = |text: &String| event.name.contains(text);
+    fn selects(&self, name: &str) -> bool {
+        let is_part = |text: &String| name.contains(text);
         !self.itanium
             && self.include.as_ref().is_none_or(is_part)
             && !self.exclude.as_ref().is_some_and(is_part)
+    }
+
+    /// Each working component, with its selected events.
+    fn list(&self, subject: Subject) -> Result<Vec<(Component, Vec<Listed>)>> {
+        if let Subject::Table(table) = subject {
+            let events = (table.native_events()).filter(|event| self.selects(&event.name));
+            return Ok(vec![(Component::CPU, events.map(Listed::from).collect())]);
+        }
+        let describe = match self.noqual {
+            true => Listed::plain,
+            false => Listed::with_qualifiers,
+        };
+        let list = |component: Component| {
+            let events = component.native_events()?;
+            let selected = events.iter().filter(|event| self.selects(event.name()));
+            Ok((component, selected.map(describe).collect::<Result<_>>()?))
+        };
+        let working = Component::all().filter(|component| component.check().is_ok());
+        working.map(list).collect()
     }
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     if let Some(file) = &args.sde {
         // The loader would look for a bare name only among the installed libraries.
-        papi::sys::sde::register_counters_of(
-            &file.canonicalize().unwrap_or_else(|_| file.clone()),
-        )?;
+        Event::load_software_defined(&file.canonicalize().unwrap_or_else(|_| file.clone()))?;
     }
     let subject = args.cpu.subject()?;
     if let Some(name) = &args.event {
         return describe(subject, name, args.json, out);
     }
-    let mut components = Vec::new();
-    for (name, events) in subject.natives()? {
-        let events = events.into_iter().filter(|event| args.selects(event));
-        let events = events.map(|event| match args.noqual {
-            true => Ok(event),
-            false => event.with_qualifiers(),
-        });
-        components.push((name, events.collect::<Result<Vec<_>, _>>()?));
-    }
+    let components = args.list(subject)?;
     let all: Vec<_> = components.iter().flat_map(|(_, events)| events).collect();
     if args.json.wanted {
         subject.write_json(out, json!({ "events": all }))?;
@@ -133,7 +143,7 @@ fn write_box(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
     )?;
     for qualifier in event.qualifiers.iter().flatten() {
         entry(
-            format!("     {:<73}", qualifier.suffix()),
+            format!("     {:<73}", suffix(qualifier)),
             &qualifier.description,
         )?;
     }
@@ -141,7 +151,7 @@ fn write_box(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
 }
 
 fn describe(subject: Subject, name: &str, json: Json, out: &mut dyn Write) -> Outcome {
-    let event = subject.event(name).and_then(Listed::with_qualifiers);
+    let event = subject.event(name);
     if json.wanted {
         subject.write_json(out, json!({ "event": event? }))?;
         return Ok(ExitCode::SUCCESS);
@@ -162,17 +172,17 @@ fn describe(subject: Subject, name: &str, json: Json, out: &mut dyn Write) -> Ou
     writeln!(out, "Event name:     {}", event.name)?;
     writeln!(out, "Description:    {}", event.marked_description())?;
     let qualifiers = event.qualifiers.as_deref().unwrap_or_default();
-    if !event.is_qualified() && !qualifiers.is_empty() {
+    if qualifiers_in(&event.name).is_none() && !qualifiers.is_empty() {
         writeln!(out, "\nQualifiers:         Name -- Description")?;
         for qualifier in qualifiers {
             writeln!(
                 out,
                 "      Info:   {:>10} -- {}",
-                qualifier.suffix(),
+                suffix(qualifier),
                 qualifier.description
             )?;
         }
     }
-    event.reason.map_or(Ok(()), |reason| explain(out, reason))?;
+    (event.refusal.as_ref()).map_or(Ok(()), |reason| explain(out, reason))?;
     Ok(ExitCode::SUCCESS)
 }

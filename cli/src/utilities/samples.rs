@@ -1,7 +1,7 @@
 //! Repeated timings, and their statistics.
 
-use papi::error::Result;
-use papi::platform::clock::real_cycles;
+use anyhow::Result;
+use papi::clock::real_cycles;
 
 /// Each sample is kept, in eight bytes.
 const MOST_SAMPLES: i64 = 100_000_000;

@@ -3,17 +3,11 @@
 use std::io::Write;
 
 use anyhow::Context;
-use papi::catalog::{Code, user};
-use papi::components;
-use papi::discovery::natives;
-use papi::error::{Error, Result};
-use papi::events::definitions::formula::Formula;
-use papi::events::definitions::preset::{self, PRESETS};
-use papi::events::definitions::table::{self, Table};
+use papi::{CpuTable, Event, EventInfo, Result};
 use serde_json::{Value, json};
 
-use super::hardware::Hardware;
-use super::listed::{Listed, Part, kind_names, preset_codes};
+use super::hardware::Overview;
+use super::listed::Listed;
 use super::suggest::Suggest;
 use crate::output;
 
@@ -27,7 +21,7 @@ pub struct CpuOption {
 #[derive(Clone, Copy)]
 pub enum Subject {
     Host,
-    Table(&'static Table),
+    Table(CpuTable),
 }
 
 impl CpuOption {
@@ -36,7 +30,7 @@ impl CpuOption {
             return Ok(Subject::Host);
         };
         let names = || Suggest::CPUS.words().join(", ");
-        let table = table::by_name(name.trim())?
+        let table = CpuTable::named(name)?
             .with_context(|| format!("no CPU table is named {name:?}. There are: {}", names()))?;
         Ok(Subject::Table(table))
     }
@@ -45,13 +39,13 @@ impl CpuOption {
 impl Subject {
     pub fn write_banner(self, out: &mut dyn Write, title: &str) -> anyhow::Result<()> {
         let Self::Table(table) = self else {
-            return Ok(Hardware::of_host()?.write_banner(out, title)?);
+            return Ok(Overview::of_host()?.write_banner(out, title)?);
         };
-        let counters = table.counters.general + table.counters.fixed;
+        let counters = table.general_counters() + table.fixed_counters();
         let rows = [
             (
                 "CPU table",
-                format!("{} ({})", table.name, table.description),
+                format!("{} ({})", table.name(), table.description()),
             ),
             ("Number Hardware Counters", counters.to_string()),
             ("Checked on this machine", "no".to_owned()),
@@ -63,7 +57,7 @@ impl Subject {
     pub fn write_json(self, out: &mut dyn Write, listing: Value) -> anyhow::Result<()> {
         let mut all = serde_json::Map::new();
         match self {
-            Self::Host => all.insert("hardware".into(), json!(Hardware::of_host()?)),
+            Self::Host => all.insert("hardware".into(), json!(Overview::of_host()?)),
             Self::Table(table) => all.insert("cpu_table".into(), table_json(table)),
         };
         if let Value::Object(members) = listing {
@@ -74,107 +68,56 @@ impl Subject {
 
     pub fn presets(self) -> Result<Vec<Listed>> {
         match self {
-            Self::Host => preset_codes().map(Listed::here).collect(),
-            Self::Table(table) => Ok((0..PRESETS.len()).map(|i| preset_in(table, i)).collect()),
+            Self::Host => (Event::presets().map(|preset| Listed::plain(&preset))).collect(),
+            Self::Table(table) => Ok(table.presets().map(Listed::from).collect()),
         }
     }
 
     pub fn user_events(self) -> Result<Vec<Listed>> {
-        let indices = (0..).take_while(|&i| matches!(self, Self::Host) && user::at(i).is_some());
-        (indices.map(|index| Listed::here(Code::User(index).number()))).collect()
+        match self {
+            Self::Host => Event::user_defined()?.iter().map(Listed::plain).collect(),
+            Self::Table(_) => Ok(Vec::new()),
+        }
     }
 
-    /// Each working component's name and native events.
-    pub fn natives(self) -> Result<Vec<(&'static str, Vec<Listed>)>> {
-        if let Self::Table(table) = self {
-            let events = table.native_names().map(|name| self.event(name));
-            return Ok(vec![(CPU_COMPONENT, events.collect::<Result<_>>()?)]);
-        }
-        let mut found = Vec::new();
-        for index in 0..components::count() {
-            if components::enabled(index).is_ok_and(|component| component.usability().is_ok()) {
-                let events = natives::list(index)?.into_iter().map(Listed::here);
-                let name = components::get(index).descriptor().name;
-                found.push((name, events.collect::<Result<_>>()?));
-            }
-        }
-        Ok(found)
-    }
-
+    /// One event, with its qualifiers.
     pub fn event(self, name: &str) -> Result<Listed> {
-        let Self::Table(table) = self else {
-            return Listed::named(name);
-        };
-        let name = name.trim();
-        if let Some(index) = preset::index_of(name) {
-            return Ok(preset_in(table, index));
+        match self {
+            Self::Host => Listed::with_qualifiers(&Event::named(name)?),
+            Self::Table(table) => table.event(name).map(Listed::from),
         }
-        let missing = || format!("The table of {} has no event {name:?}.", table.name);
-        let event = (table.native(name)).ok_or_else(|| Error::no_event(missing()))?;
-        let listed = Listed {
-            name: event.name,
-            available: true,
-            component: CPU_COMPONENT,
-            description: event.description,
-            ..Listed::default()
-        };
-        Ok(listed.with_formula(&Formula::identity()))
     }
 }
 
-const CPU_COMPONENT: &str = "perf_event";
-
-fn preset_in(table: &Table, index: usize) -> Listed {
-    let preset = &PRESETS[index];
-    let mut listed = Listed {
-        name: preset.name.to_owned(),
-        code: Some(Code::Preset(index).number() as u32),
-        component: CPU_COMPONENT,
-        short_description: preset.short.to_owned(),
-        description: preset.long.to_owned(),
-        kinds: kind_names(preset.kinds),
-        ..Listed::default()
-    };
-    let Some(definition) = table.definitions(index).into_iter().next() else {
-        listed.reason = Some(format!("The table of {} does not define it.", table.name));
-        return listed.with_formula(&Formula::identity());
-    };
-    let part = |name: String| Part {
-        description: (table.native(&name)).map_or_else(String::new, |event| event.description),
-        name,
-        code: None,
-    };
-    listed.available = true;
-    listed.note = definition.note;
-    listed.terms = definition.terms.into_iter().map(part).collect();
-    listed.with_formula(&definition.formula)
+fn preset_count(table: CpuTable) -> usize {
+    table.presets().filter(EventInfo::is_available).count()
 }
 
-fn preset_count(table: &Table) -> usize {
-    let is_defined = |&index: &usize| !table.definitions(index).is_empty();
-    (0..PRESETS.len()).filter(is_defined).count()
-}
-
-fn table_json(table: &Table) -> Value {
+fn table_json(table: CpuTable) -> Value {
     json!({
-        "name": table.name,
-        "aliases": table.aliases,
-        "description": table.description,
-        "general_counters": table.counters.general,
-        "fixed_counters": table.counters.fixed,
+        "name": table.name(),
+        "aliases": table.aliases(),
+        "description": table.description(),
+        "general_counters": table.general_counters(),
+        "fixed_counters": table.fixed_counters(),
         "presets": preset_count(table),
     })
 }
 
 pub fn write_tables(out: &mut dyn Write, as_json: bool) -> anyhow::Result<()> {
-    let tables = table::all()?.into_iter();
+    let tables = CpuTable::all()?.into_iter();
     if as_json {
         let tables: Vec<_> = tables.map(table_json).collect();
         return Ok(output::json(out, &json!({ "cpu_tables": tables }))?);
     }
-    let row = |table: &Table| {
-        let (count, aliases) = (preset_count(table).to_string(), table.aliases.join(" "));
-        vec![table.name.into(), count, table.description.into(), aliases]
+    let row = |table: CpuTable| {
+        let (count, aliases) = (preset_count(table).to_string(), table.aliases().join(" "));
+        vec![
+            table.name().into(),
+            count,
+            table.description().into(),
+            aliases,
+        ]
     };
     let header = ["Name", "Presets", "CPUs", "Other names"];
     Ok(output::table(out, &header, tables.map(row), [1])?)

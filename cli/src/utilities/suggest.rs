@@ -3,20 +3,19 @@
 use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use papi::events::definitions::preset::PRESETS;
-use papi::events::definitions::table;
+use papi::{CpuTable, Event};
 
 #[derive(Clone, Copy)]
-pub struct Suggest(fn() -> Vec<&'static str>);
+pub struct Suggest(fn() -> Vec<String>);
 
 impl Suggest {
-    pub const PRESETS: Self = Self(|| PRESETS.iter().map(|preset| preset.name).collect());
+    pub const PRESETS: Self = Self(|| Event::presets().map(|preset| preset.to_string()).collect());
     pub const CPUS: Self = Self(|| {
-        let tables = table::all().unwrap_or_default();
-        tables.iter().map(|table| table.name).collect()
+        let tables = CpuTable::all().unwrap_or_default();
+        tables.iter().map(|table| table.name().to_owned()).collect()
     });
 
-    pub fn words(self) -> Vec<&'static str> {
+    pub fn words(self) -> Vec<String> {
         self.0()
     }
 }

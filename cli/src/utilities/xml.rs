@@ -1,17 +1,14 @@
 //! `papi_xml_event_info`.
 
-use std::ffi::c_int;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use papi::components::{self, CPU};
-use papi::discovery::natives;
-use papi::error::Result;
+use papi::{Component, Event, Result};
 
 use super::Outcome;
 use super::chooser::Chosen;
-use super::hardware::Hardware;
-use super::listed::{Listed, preset_codes};
+use super::hardware::Overview;
+use super::listed::Listed;
 use super::suggest::Suggest;
 use crate::output;
 
@@ -26,38 +23,42 @@ pub struct Args {
     natives: bool,
     /// List only the component with this index
     #[arg(short, value_name = "INDEX")]
-    component: Option<c_int>,
+    component: Option<i32>,
     /// List only the events that can be counted together with these
     #[arg(value_name = "EVENT", value_parser = Suggest::PRESETS, hide_possible_values = true)]
     events: Vec<String>,
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
-    let only = args.component.map(components::checked_index).transpose()?;
+    let only = args.component.map(Component::at).transpose()?;
     let chosen = (!args.events.is_empty()).then(|| Chosen::new(&args.events));
-    let chosen = chosen.transpose()?;
-    let shown = |code| match &chosen {
-        Some(chosen) => chosen.fitting(code),
-        None => Ok(Some(Listed::here(code)?.with_qualifiers()?).filter(|event| event.available)),
+    let mut chosen = chosen.transpose()?;
+    let mut shown = |event: Event| match &mut chosen {
+        Some(chosen) => chosen.fitting(&event),
+        None => Ok(Some(Listed::with_qualifiers(&event)?).filter(|event| event.is_available())),
     };
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<eventinfo>")?;
-    write_hardware(out, &Hardware::of_host()?)?;
-    for index in (0..components::count()).filter(|&index| only.is_none_or(|only| only == index)) {
-        let kind = if index == CPU { "CPU" } else { "Unknown" };
-        let name = components::get(index).descriptor().name;
+    write_hardware(out, &Overview::of_host()?)?;
+    for component in Component::all().filter(|&own| only.is_none_or(|only| only == own)) {
+        let (index, is_cpu) = (component.index(), component == Component::CPU);
+        let kind = if is_cpu { "CPU" } else { "Unknown" };
         writeln!(
             out,
-            r#"<component index="{index}" type="{kind}" id="{name}">"#
+            r#"<component index="{index}" type="{kind}" id="{component}">"#
         )?;
         if !args.presets {
-            write_events(out, "NATIVE", natives::list(index)?.into_iter().map(shown))?;
+            write_events(
+                out,
+                "NATIVE",
+                component.native_events()?.into_iter().map(&mut shown),
+            )?;
         }
         if !args.natives {
             write_events(
                 out,
                 "PRESET",
-                preset_codes().filter(|_| index == CPU).map(shown),
+                Event::presets().filter(|_| is_cpu).map(&mut shown),
             )?;
         }
         writeln!(out, "</component>")?;
@@ -96,13 +97,13 @@ fn write_events(
     Ok(writeln!(out, "  </eventset>")?)
 }
 
-fn write_hardware(out: &mut dyn Write, hardware: &Hardware) -> io::Result<()> {
+fn write_hardware(out: &mut dyn Write, hardware: &Overview) -> io::Result<()> {
     let text = |name, text| format!(r#"<{name} string="{}"/>"#, escaped(text));
     let value = |name, value: &dyn std::fmt::Display| format!(r#"<{name} value="{value}"/>"#);
     let lines = [
-        text("vendor", hardware.vendor),
+        text("vendor", &hardware.vendor),
         value("vendorCode", &hardware.vendor_code),
-        text("model", hardware.model),
+        text("model", &hardware.model),
         value("modelCode", &hardware.model_code),
         value("cpuRevision", &format!("{}.000000", hardware.revision)),
         "<cpuID>".to_owned(),

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Sum;
+use super::{Sum, programs};
 use crate::abi::{PAPI_ECMP, PAPI_GRN_THR};
 use crate::components::{Component, Counters, Request, Source, perf};
 use crate::error::{Fault, Hot, Result};
@@ -31,6 +31,8 @@ struct Word {
 
 pub struct EmulatedCounters {
     subject: Subject,
+    /// It counts the programs that this process starts, and not `subject`.
+    of_programs: bool,
     words: Vec<Word>,
     kernel: Option<Source>,
     /// Where the kernel's words go, in rising order.
@@ -76,6 +78,7 @@ impl EmulatedCounters {
                 PAPI_GRN_THR => Subject::this_thread(),
                 _ => Subject::PROCESS,
             },
+            of_programs: request.settings.from_exec,
             words,
             kernel: kernel.transpose()?,
             kernel_positions,
@@ -116,7 +119,10 @@ impl EmulatedCounters {
 
 impl Counters for EmulatedCounters {
     fn read(&self, words: &mut [u64]) -> Hot {
-        let counts = self.subject.read().ok_or(&REFUSED)?;
+        let counts = match self.of_programs {
+            true => programs::totals(),
+            false => self.subject.read().ok_or(&REFUSED)?,
+        };
         self.kernel().map_or(Ok(()), |kernel| kernel.read(words))?;
         for (packed, &position) in self.kernel_positions.iter().enumerate().rev() {
             words[position] = mem::take(&mut words[packed]);
@@ -129,11 +135,11 @@ impl Counters for EmulatedCounters {
 
     /// The alarms are set by the read that follows, so that they start from the same counts as the baselines.
     fn start(&self) -> Hot {
-        valgrind::enable(
-            self.words
-                .iter()
-                .fold(0, |mask, word| mask | word.sum.mask()),
-        );
+        let mask = (self.words.iter()).fold(0, |mask, word| mask | word.sum.mask());
+        match self.of_programs {
+            true => programs::enable(mask),
+            false => valgrind::enable(mask),
+        }
         self.pending_stretch.store(1, Relaxed);
         self.kernel().map_or(Ok(()), Counters::start)
     }
@@ -150,7 +156,7 @@ impl Counters for EmulatedCounters {
     }
 
     fn follows_opener(&self) -> bool {
-        self.subject != Subject::PROCESS
+        self.subject != Subject::PROCESS && !self.of_programs
     }
 }
 

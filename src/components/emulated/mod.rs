@@ -2,6 +2,7 @@
 
 mod counters;
 mod events;
+pub mod programs;
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

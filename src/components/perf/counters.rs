@@ -54,6 +54,8 @@ pub struct KernelCounters {
     pub(super) inherit: Inherit,
     pub(super) own_thread: bool,
     pub(super) attached: Option<Tid>,
+    /// A child's exec enables its copies, so a start leaves the counters off.
+    pub(super) from_exec: bool,
     pub(super) least_overflow_interval: Duration,
 }
 
@@ -227,6 +229,9 @@ impl Counters for KernelCounters {
     fn start(&self) -> Hot {
         if self.attached.is_some_and(task_has_exited) {
             return Err(&TARGET_EXITED);
+        }
+        if self.from_exec {
+            return Ok(());
         }
         self.stretch_periods(1);
         self.switches()

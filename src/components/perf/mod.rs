@@ -9,6 +9,7 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::ffi::c_int;
 
 pub use capacity::reads_from_user_space;
@@ -64,6 +65,24 @@ pub static UNCORE: Perf = Perf {
     },
     machine: Machine::host,
 };
+
+/// On a hybrid CPU, the names of the core PMUs that count these events, unless those are all of them.
+pub fn confining_pmus(natives: &[&Native]) -> Result<Vec<&'static str>> {
+    let events = (natives.iter()).filter_map(|native| plan::kernel_event(native).ok());
+    let cores = events
+        .flat_map(|event| &event.parts)
+        .filter_map(|part| match part.class {
+            Class::Core { core, .. } => Some(usize::from(core)),
+            _ => None,
+        });
+    let used = BTreeSet::from_iter(cores);
+    if used.is_empty() {
+        return Ok(Vec::new());
+    }
+    let pmus = Machine::host().core_pmus()?;
+    let confined = used.iter().filter(|_| used.len() < pmus.len());
+    Ok(confined.map(|&core| pmus[core].name.as_str()).collect())
+}
 
 impl Perf {
     fn machine(&self) -> &'static Machine {

@@ -100,6 +100,7 @@ impl Opener<'_> {
             inherit: plan.inherit,
             own_thread: plan.own_thread && groups.iter().all(|group| group.plan.place.task == 0),
             attached: self.request.settings.attached,
+            from_exec: self.request.settings.from_exec,
             groups,
         };
         counters

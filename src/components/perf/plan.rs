@@ -150,6 +150,12 @@ impl Plan {
         word: usize,
     ) -> Result<()> {
         let event = kernel_event(request.natives[word])?;
+        // The program's time on other CPUs would look like time without a counter, and be scaled up.
+        if request.settings.from_exec && !event.cpus.is_empty() {
+            return Err(Error::invalid(
+                "The program is followed on every CPU: leave out cpu=.",
+            ));
+        }
         let period = request.periods.get(word).copied().unwrap_or_default();
         let bundle = request
             .multiplex_groups

@@ -135,6 +135,22 @@ impl Formula {
         }) as i64
     }
 
+    /// The value in double precision, for a metric. `None` after a division by zero.
+    pub fn evaluate_checked(&self, terms: &[f64]) -> Option<f64> {
+        let operand = |step| match step {
+            Step::Term(index) => terms.get(index).copied(),
+            Step::Integer(value) => Some(value as f64),
+            Step::Real(value) => Some(value),
+            _ => None,
+        };
+        self.run(operand, |operator, left, right| match operator {
+            Operator::Add => Some(left? + right?),
+            Operator::Subtract => Some(left? - right?),
+            Operator::Multiply => Some(left? * right?),
+            Operator::Divide => Some(left? / right.filter(|&divisor| divisor != 0.0)?),
+        })
+    }
+
     fn run<T: Copy + Default>(
         &self,
         operand: impl Fn(Step) -> T,

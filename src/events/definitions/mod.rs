@@ -4,7 +4,7 @@ pub mod formula;
 mod notation;
 pub mod preset;
 pub mod table;
-mod text;
+pub mod text;
 pub mod user;
 
 use crate::error::{Error, Result};

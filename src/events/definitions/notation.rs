@@ -24,7 +24,7 @@ impl Formula {
 
 impl Definition {
     /// Parses `LOADS + 2 * (A - B)`. Spaces must surround operators, because names may contain `-`.
-    pub(super) fn parse_named(text: &str, note: &str) -> Result<Self> {
+    pub fn parse_named(text: &str, note: &str) -> Result<Self> {
         let mut terms = Vec::new();
         let steps = reorder(tokens(text, "()"), |token| {
             Ok(constant(token).unwrap_or_else(|| Step::Term(number_of(token, &mut terms))))

@@ -16,6 +16,7 @@ use super::Definition;
 use super::preset::{self, PRESETS};
 use crate::error::{Error, Result};
 use crate::platform::cpu::Identity;
+pub use parse::matches;
 pub use shelf::Shelf;
 
 /// How deeply presets may be defined by other presets.

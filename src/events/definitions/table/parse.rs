@@ -94,7 +94,8 @@ impl Source {
 }
 
 /// Tests `VENDOR FAMILY MODELS [ROLES]`, or `arm IMPLEMENTER PARTS`. It reads the whole line whatever the CPU.
-fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
+/// Whether the rest of a `match` line names this CPU.
+pub fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
     let mut words = line.split_whitespace();
     let (Some(maker), Some(families), Some(models)) = (words.next(), words.next(), words.next())
     else {
