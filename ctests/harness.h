@@ -123,7 +123,18 @@ void need_release_build(void);
 
 bool in_guest(void);
 void need_guest(void);
-/* In the guest, makes instruction overflows prompt (guest/tick.h). Call it as root. */
+/* Whether this is a guest with a trait, which is one of:
+ *   "arm64", "x86", "intel", "amd", or a CPU of guest/models such as "hsw";
+ *   "hybrid"      CPU 0 is a performance core, and CPU 1 an efficient one;
+ *   "topdown"     it has Intel's top-down register;
+ *   "watchdog"    the NMI watchdog holds a counter;
+ *   "old-kernel"  Linux 6.1, which is older than gnr, srf, mtl, arl and zen5;
+ *   "filter"      a virtual machine whose host forbids some events. */
+bool guest_has(const char *trait);
+void need_guest_with(const char *trait);
+/* Whether the host's filter keeps the events with this event select, such as 0xc5, at 0. */
+bool guest_forbids(unsigned event_select);
+/* In the arm64 guest, makes instruction overflows prompt (guest/tick.h). Call it as root. */
 void need_tick(void);
 /* set_sysctl("kernel.perf_event_paranoid", 3). Skips the test outside the guest. Call it as root.
  * The old value is restored when the test ends, however it ends. */

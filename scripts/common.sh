@@ -36,7 +36,7 @@ need_guest() {
   need_tools "$1" qemu-system-aarch64 aarch64-linux-gnu-gcc cpio
   rust_has_target "$guest_target" || [[ -d $cache/rust/lib/rustlib/$guest_target ]] ||
     need_tools "$1" "rust-std-$guest_target"
-  "$project/ctests/guest/image" --cached >/dev/null || need_tools "$1" guest-image
+  "$project/ctests/guest/image" --cached arm64 >/dev/null || need_tools "$1" guest-image
 }
 
 # check TEST COMMAND...: reports a command as one test, with its output if it fails.

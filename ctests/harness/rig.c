@@ -4,11 +4,15 @@
 #include "report.h"
 
 static bool guest, memcheck;
+/* Words between spaces, and numbers between commas. guest/run sets them. */
+static char traits[256], filter[256];
 
 /* Read before any test can change the environment. */
 __attribute__((constructor)) static void find_rig(void)
 {
     guest = getenv("PAPIX_TEST_GUEST");
+    snprintf(traits, sizeof traits, " %s ", getenv("PAPIX_TEST_GUEST") ?: "");
+    snprintf(filter, sizeof filter, ",%s,", getenv("PAPIX_TEST_FILTER") ?: "");
     memcheck = getenv("PAPIX_TEST_MEMCHECK");
 }
 
@@ -46,9 +50,29 @@ void need_guest(void)
         SKIP("runs only in the guest");
 }
 
+bool guest_has(const char *trait)
+{
+    char word[64];
+    snprintf(word, sizeof word, " %s ", trait);
+    return strstr(traits, word);
+}
+
+void need_guest_with(const char *trait)
+{
+    if (!guest_has(trait))
+        SKIP("runs only in a guest with \"%s\"", trait);
+}
+
+bool guest_forbids(unsigned event_select)
+{
+    char number[16];
+    snprintf(number, sizeof number, ",%02x,", event_select);
+    return strstr(filter, number);
+}
+
 void need_tick(void)
 {
-    if (guest)
+    if (guest_has("arm64"))
         CHECK(open_tick() >= 0);
 }
 
