@@ -81,6 +81,16 @@ TEST(rapl_counts_each_socket_in_nanojoules_across_wrap_around)
     CHECK(as_double(counts[3]) == 165.5);
 }
 
+TEST(the_core_zone_of_an_amd_cpu_is_described_as_one_core)
+{
+    add_two_sockets();
+    put("vendor_id : AuthenticAMD\ncpu family : 25\nmodel : 1\n", "proc/cpuinfo");
+    CHECK_CONTAINS(info_of("rapl:::PP0_ENERGY:PACKAGE0").long_descr, "one core");
+    CHECK_CONTAINS(info_of("rapl:::PP0_ENERGY:PACKAGE0").note, "one core");
+    CHECK_CONTAINS(info_of("powercap:::ENERGY_UJ:ZONE0_SUBZONE0").note, "one core");
+    CHECK_STR(info_of("rapl:::PACKAGE_ENERGY:PACKAGE0").note, "");
+}
+
 TEST(rapl_sums_the_dies_of_a_package)
 {
     add_zone("0", "package-0-die-0\n");
@@ -183,6 +193,35 @@ TEST(uncore_counts_on_its_own_cpus_or_on_the_one_named)
     check_rate(attached, 1);
 }
 
+TEST(uncore_sums_boxes_that_sit_on_different_sockets)
+{
+    if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+        SKIP("needs two CPUs");
+    const char *masks[] = {"0\n", "0\n", "1\n"};
+    for (int box = 0; box < LENGTH(masks); box++) {
+        char name[32];
+        sprintf(name, "amd_umc_%d", box);
+        add_clock_pmu(name, "ticks");
+        put(masks[box], PMU "%s/cpumask", name);
+    }
+    need_event("amd_umc_0/ticks/");
+    check_rate(set_with("amd_umc/ticks/"), 3);
+    check_rate(set_with("amd_umc/ticks/:cpu=0"), 2);
+    FAILS(PAPI_add_named_event(empty_set(), "amd_umc/ticks/:cpu=2"), PAPI_ENOEVNT);
+}
+
+TEST(rapl_never_falls_back_from_all_amd_cores_to_one)
+{
+    add_two_sockets();
+    add_clock_pmu("power_core", "energy-core");
+    put("2.3283064365386962890625e-10\n", PMU "power_core/events/energy-core.scale");
+    put("Joules\n", PMU "power_core/events/energy-core.unit");
+    put("9999\n", PMU "power_core/type"); /* The kernel refuses this. */
+    put("vendor_id : AuthenticAMD\ncpu family : 25\nmodel : 1\n", "proc/cpuinfo");
+    CHECK_CONTAINS(info_of("rapl:::PP0_ENERGY:PACKAGE0").long_descr, "the cores");
+    CHECK(PAPI_add_named_event(empty_set(), "rapl:::PP0_ENERGY:PACKAGE0") < 0);
+}
+
 TEST(powercap_reads_energy_and_writes_a_limit)
 {
     add_two_sockets();
@@ -265,6 +304,23 @@ TEST(infiniband_refuses_a_count_that_stopped_or_whose_device_went_away)
     put("4\n", PORT "hw_counters/out_of_buffer");
     OK(PAPI_stop(set, counts));
     CHECK(counts[0] == 0 && counts[1] == 0 && counts[2] == 1);
+}
+
+TEST(infiniband_carries_a_32_bit_counter_across_wrap_around)
+{
+    const long long turn = 1LL << 32;
+    put(line_of(turn - 10), PORT "hw_counters/rx_write_requests");
+    put("9\n", PORT "hw_counters/np_cnp_sent");
+    int set = set_with("infiniband:::mlx5_0_1_ext:rx_write_requests", "infiniband:::mlx5_0_1_ext:np_cnp_sent");
+    long long counts[2];
+    OK(PAPI_start(set));
+    for (long long sent = turn / 2; sent <= 2 * turn; sent += turn / 2) {
+        put(line_of((turn - 10 + sent) % turn), PORT "hw_counters/rx_write_requests");
+        OK(PAPI_read(set, counts));
+        CHECK_EQ(counts[0], sent);
+    }
+    put("1\n", PORT "hw_counters/np_cnp_sent"); /* It has 64 bits, so it was reset. */
+    FAILS(PAPI_read(set, counts), PAPI_ECLOST);
 }
 
 TEST(stealtime_counts_microseconds_for_each_cpu)

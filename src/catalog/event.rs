@@ -6,8 +6,8 @@ use super::{Code, natives};
 use crate::abi::PAPI_DATATYPE_FP64;
 use crate::components::{Native, Reading};
 use crate::error::{Error, Result};
-use crate::events::definitions::Definition;
 use crate::events::definitions::formula::Formula;
+use crate::events::definitions::{Definition, add_note};
 use crate::platform::clock;
 
 #[derive(Debug)]
@@ -62,11 +62,9 @@ impl Event {
         {
             return Err(Error::no_event("A formula takes only whole-number events."));
         }
-        let mut notes = vec![definition.note.as_str()];
+        let mut note = definition.note.clone();
         for term in &terms {
-            if !notes.contains(&term.note.as_str()) {
-                notes.push(&term.note);
-            }
+            add_note(&mut note, &term.note);
         }
         let mut event = Self {
             code,
@@ -75,7 +73,7 @@ impl Event {
             terms: terms.iter().map(|term| term.terms[0]).collect(),
             term_codes: terms.iter().map(|term| term.code).collect(),
             formula: definition.formula.clone(),
-            note: notes.join(" ").trim().to_owned(),
+            note,
             may_fall: false,
         };
         let is_preset = matches!(Code::split(code), Ok(Code::Preset(_)));

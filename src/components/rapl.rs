@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::slice;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::files::powercap::Zone;
+use super::files::powercap::{ONE_CORE, Zone};
 use super::files::{Field, Kind, Reader};
 use super::{
     Component, Counters, Descriptor, Native, Request, Settings, Source, any_works, perf,
@@ -68,6 +68,7 @@ pub struct Rapl;
 #[derive(Default)]
 struct Meter {
     description: String,
+    note: &'static str,
     /// With the joules of one count.
     kernel: Option<(KernelEvent, f64)>,
     files: Vec<Field>,
@@ -137,16 +138,26 @@ fn meters() -> Result<BTreeMap<String, Meter>> {
                     factor: 1000,
                     ..field
                 });
-                if let Some(field) = in_nanojoules {
-                    by_package
-                        .entry(parent.package().unwrap_or_default())
-                        .or_default()
-                        .files
-                        .push(field);
+                let Some(field) = in_nanojoules else { continue };
+                let meter = by_package
+                    .entry(parent.package().unwrap_or_default())
+                    .or_default();
+                if zone.is_one_core(root)? {
+                    // It is no stand-in for the kernel's sum over all cores.
+                    if meter.kernel.is_some() {
+                        continue;
+                    }
+                    meter.note = ONE_CORE;
                 }
+                meter.files.push(field);
             }
         }
         meters.extend(by_package.into_iter().map(|(package, meter)| {
+            let user = if meter.note == ONE_CORE {
+                "one core"
+            } else {
+                user
+            };
             let description = format!("Energy used by {user} of package {package}.");
             (
                 format!("{name}:PACKAGE{package}"),
@@ -166,8 +177,8 @@ fn meters() -> Result<BTreeMap<String, Meter>> {
                 .entry(format!("{name}:PACKAGE{package}"))
                 .or_insert(Meter {
                     description: format!("{meaning} of package {package}."),
-                    kernel: None,
                     files: vec![field],
+                    ..Meter::default()
                 });
         }
     }
@@ -230,6 +241,7 @@ impl Component for Rapl {
             _ => ("nJ", PAPI_DATATYPE_UINT64),
         };
         Ok(Native {
+            note: meter.note.to_owned(),
             units: units.to_owned(),
             reading: kind.reading(),
             data_type,

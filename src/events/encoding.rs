@@ -48,6 +48,8 @@ pub struct KernelEvent {
     pub kernel_only: bool,
     /// The CPUs to count on and sum: `:cpu=`, or an uncore PMU's mask. Empty follows the event set's target.
     pub cpus: Vec<u32>,
+    /// Empty, or each part's own CPU mask, where the boxes that are summed sit on different sockets.
+    pub part_cpus: Vec<Vec<u32>>,
     pub exclude_host: bool,
     pub exclude_guest: bool,
     /// The levels that a name such as `EVENT:k=1` leaves to the domain. For them, `levels` holds
@@ -56,6 +58,11 @@ pub struct KernelEvent {
 }
 
 impl KernelEvent {
+    /// Whether `parts[part]` is to be opened on this one of the event's CPUs.
+    pub fn part_counts_on(&self, part: usize, cpu: i32) -> bool {
+        (self.part_cpus.get(part)).is_none_or(|mask| mask.contains(&(cpu as u32)))
+    }
+
     /// The levels to count at in an event set whose domain is `domain`.
     pub fn levels_in(&self, domain: Levels) -> Levels {
         match (self.levels, self.left_to_domain) {
@@ -80,6 +87,8 @@ pub struct NativeEvent {
     /// The spelling that listings show. Resolving it again gives the same event.
     pub name: String,
     pub description: String,
+    /// Why the count may be off, such as an erratum.
+    pub note: String,
     pub units: String,
     /// What sysfs says one count is worth in `units`.
     pub scale: Option<f64>,

@@ -97,6 +97,20 @@ impl Identity {
     }
 }
 
+/// Whether an x86 CPU says that it has several kinds of core, whether or not the kernel knows them.
+pub fn is_hybrid(root: &Root) -> Result<bool> {
+    #[cfg(target_arch = "x86_64")]
+    if files::is_live(root) {
+        let features = raw_cpuid::cpuid!(7, 0).edx;
+        // A CPU without leaf 7 answers with another leaf.
+        return Ok(features & 1 << 15 != 0 && raw_cpuid::cpuid!(0).eax >= 7);
+    }
+    // Linux hides this flag, but a tree that stands in for another machine can state it.
+    let cpuinfo = root.text("proc/cpuinfo")?.unwrap_or_default();
+    Ok(field(&cpuinfo, "flags")
+        .is_some_and(|flags| flags.split(' ').any(|flag| flag == "hybrid_cpu")))
+}
+
 /// One CPU of an Arm machine, whose cores may be of several kinds.
 pub fn arm_identity_of(root: &Root, cpu: u32) -> Result<Identity> {
     if let Some(identity) = from_main_id_register(root, cpu)? {

@@ -256,10 +256,13 @@ impl Libpfm {
     /// The attributes that select an event, or libpfm4's error code.
     pub fn encode(&self, name: &str) -> std::result::Result<Attributes, c_int> {
         let name = CString::new(name).map_err(|_| NOT_FOUND)?;
-        // A later libpfm4 may copy its own, longer structure.
-        let mut attributes = [Attributes::default(); 2];
+        // libpfm4 fills in as much as `size` says. Given 0, it stops before `config2`.
+        let mut attributes = Attributes {
+            size: size_of::<Attributes>() as u32,
+            ..Attributes::default()
+        };
         let mut arguments = EncodeArguments {
-            attributes: attributes.as_mut_ptr(),
+            attributes: &mut attributes,
             full_name: ptr::null_mut(),
             size: 0,
             index: 0,
@@ -274,7 +277,7 @@ impl Libpfm {
                 &mut arguments,
             )
         } {
-            0 => Ok(attributes[0]),
+            0 => Ok(attributes),
             code => Err(code),
         }
     }

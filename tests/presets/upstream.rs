@@ -142,7 +142,10 @@ fn x86_encodings_are_libpfms() {
                 // From Ice Lake on, libpfm4 joins none of these masks, though Intel's SCALAR, 4_FLOPS, 8_FLOPS and
                 // VECTOR are such unions. Each mask is still checked alone.
                 let is_union = name.starts_with("FP_ARITH") && name.matches(':').count() > 1;
-                if ours != theirs && !(is_union && theirs.is_none()) {
+                let is_correction = table
+                    .native(name)
+                    .is_some_and(|event| event.corrects_libpfm);
+                if ours != theirs && !is_correction && !(is_union && theirs.is_none()) {
                     found.insert((pmu, name.to_owned()), format!("{ours:x?} {theirs:x?}"));
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use crate::abi::{PAPI_ECLOST, PAPI_ENOSUPP};
 use crate::components::Reading;
@@ -27,8 +28,10 @@ pub enum Kind {
     Count,
     /// A count that stops at this value.
     Saturating(u64),
-    /// A count that starts again from 0 on reaching this value.
+    /// A count of microjoules that starts again from 0 on reaching this value.
     Wrapping(u64),
+    /// A count of packets of which only the low 32 bits are reliable.
+    Wrapping32,
     /// A count of bytes read, to which reading it adds.
     BytesRead,
     /// A count of reads, to which reading it adds.
@@ -43,7 +46,32 @@ pub enum Kind {
     Label,
 }
 
+/// No RAPL zone draws more, and no port receives more.
+const MOST_WATTS: u64 = 1000;
+const MOST_PACKETS_PER_MICROSECOND: u64 = 500;
+/// Real RAPL zones take longer than this to wrap, whatever range they state.
+const SHORTEST_ENERGY_WRAP: Duration = Duration::from_secs(30);
+
 impl Kind {
+    /// The least time in which the count can go all the way round.
+    pub fn wrap_time(self) -> Option<Duration> {
+        match self {
+            Self::Wrapping(modulus) => Some(Duration::from_micros(modulus / MOST_WATTS)),
+            Self::Wrapping32 => Some(Duration::from_micros(
+                (1 << 32) / MOST_PACKETS_PER_MICROSECOND,
+            )),
+            _ => None,
+        }
+    }
+
+    /// After this long without a read, a wrap-around may have been missed.
+    pub fn longest_gap(self) -> Option<Duration> {
+        match self {
+            Self::Wrapping(_) => self.wrap_time().max(Some(SHORTEST_ENERGY_WRAP)),
+            _ => self.wrap_time(),
+        }
+    }
+
     pub fn reading(self) -> Reading {
         match self {
             Self::Level | Self::Setting | Self::Millionths | Self::Label => Reading::Instant,
@@ -121,7 +149,7 @@ impl Tracked {
 
     pub fn begin_run(&self) {
         self.is_lost.store(false, Relaxed);
-        if !matches!(self.field.kind, Kind::Wrapping(_)) {
+        if self.field.kind.wrap_time().is_none() {
             self.highest.store(0, Relaxed);
         }
     }
@@ -146,6 +174,7 @@ impl Tracked {
                 let rise = count()?.wrapping_add(modulus - earlier % modulus) % modulus;
                 earlier.wrapping_add(rise)
             }
+            Kind::Wrapping32 => earlier.wrapping_add(count()?.wrapping_sub(earlier) & 0xffff_ffff),
             // A read that overlaps this one is not yet in `own`, so the next difference may be lower.
             Kind::BytesRead => count()?.saturating_sub(own.bytes).max(earlier),
             Kind::Reads => count()?.saturating_sub(own.calls).max(earlier),

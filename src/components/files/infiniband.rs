@@ -80,6 +80,14 @@ const STANDARD: [(&str, u32, &str); 17] = [
 /// Upstream names these as if they were in `hw_counters`.
 const NAMED_AS_EXTENDED: [&str; 3] = ["port_rcv_data", "port_rcv_packets", "port_xmit_data"];
 
+/// How the names start of the `hw_counters` that have 32 bits and wrap: mlx5's queue counters, and mlx4's.
+#[rustfmt::skip]
+const NARROW: [&str; 18] = [
+    "rx_write_requests", "rx_read_requests", "rx_atomic_requests", "rx_dct_connect", "out_of_buffer",
+    "out_of_sequence", "duplicate_request", "rnr_nak_retry_err", "packet_seq_err", "implied_nak_seq_err",
+    "local_ack_timeout_err", "req_", "resp_", "roce_adp_", "roce_slow_", "vport_", "rq_num_", "sq_num_",
+];
+
 fn ports(root: &Root) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for device in root.names(DEVICES)? {
@@ -109,6 +117,7 @@ fn counters(root: &Root, folder: &str, port: &str) -> Result<Vec<Entry>> {
             Some((_, bits, _)) if group == "counters" => Kind::Saturating((1 << bits) - 1),
             // The milliseconds for which the driver keeps its readings.
             _ if file == "lifespan" => Kind::Level,
+            _ if NARROW.iter().any(|start| file.starts_with(start)) => Kind::Wrapping32,
             _ => Kind::Count,
         };
         let description = match standard {

@@ -4,6 +4,7 @@ use super::{Entry, Field, FileComponent, Kind};
 use crate::abi::{PAPI_DATATYPE_UINT64, PAPI_DOM_ALL};
 use crate::components::Descriptor;
 use crate::error::Result;
+use crate::platform::cpu::{Identity, X86Vendor};
 use crate::platform::files::{number, numbered};
 use crate::sys::root::Root;
 
@@ -16,6 +17,8 @@ pub static POWERCAP: FileComponent = FileComponent::new(
     entries,
     "No RAPL zone is in /sys/class/powercap. Virtual machines hide them; on hardware, load intel_rapl_msr.",
 );
+
+pub const ONE_CORE: &str = "This is the energy of one core, not of all cores of the package.";
 
 const ZONES: &str = "sys/class/powercap";
 
@@ -110,6 +113,18 @@ impl Zone {
             .ok()
     }
 
+    /// On AMD, the `core` zone reads the register of one core, where Intel's covers all cores of the package.
+    pub fn is_one_core(&self, root: &Root) -> Result<bool> {
+        Ok(self.name == "core"
+            && matches!(
+                Identity::of_host(root)?,
+                Identity::X86 {
+                    vendor: X86Vendor::Amd | X86Vendor::Hygon,
+                    ..
+                }
+            ))
+    }
+
     pub fn field(&self, root: &Root, file: &str, kind: Kind) -> Option<Field> {
         let path = root.path(format!("{}/{file}", self.folder));
         path.exists().then(|| Field::whole(path, kind))
@@ -134,6 +149,11 @@ impl Zone {
         );
         let others =
             FILES.map(|(name, file, kind, meaning)| (name, self.field(root, file, kind), meaning));
+        let note = if self.is_one_core(root)? {
+            ONE_CORE
+        } else {
+            ""
+        };
         let entry = |(name, field, meaning): (&str, Option<Field>, &str)| {
             let field = field?;
             let (description, note) = match field.kind {
@@ -141,7 +161,7 @@ impl Zone {
                     self.name.clone(),
                     "The description is the zone's name. The value is always 0.",
                 ),
-                _ => (format!("{meaning}, of {}.", self.name), ""),
+                _ => (format!("{meaning}, of {}.", self.name), note),
             };
             Some(Entry {
                 // Releases differ in this name.

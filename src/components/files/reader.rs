@@ -17,11 +17,7 @@ use crate::sys::host::clock_nsec;
 use crate::sys::perf::Errno;
 use crate::sys::repeater::Repeater;
 
-/// Wrapping counts are microjoules, and no zone is taken to draw more than this.
-const MOST_WATTS: u64 = 1000;
 const LOOKS_PER_WRAP: u32 = 4;
-/// Real ranges last longer than this.
-const SHORTEST_WRAP: Duration = Duration::from_secs(30);
 
 static GONE: Fault = Fault::new(
     PAPI_ECLOST,
@@ -42,7 +38,7 @@ static FAILED: Fault = Fault::new(
 static BAD_SETTING: Fault = Fault::new(PAPI_EINVAL, c"The value is out of range for this limit.");
 static UNWATCHED: Fault = Fault::new(
     PAPI_ECLOST,
-    c"The process was stopped for so long that the energy counter may have wrapped around unseen. Start the set again.",
+    c"The process was stopped for so long that a counter may have wrapped around unseen. Start the set again.",
 );
 
 fn fault_of(errno: Errno) -> &'static Fault {
@@ -59,8 +55,8 @@ struct File {
     fields: Vec<Tracked>,
     own_bytes: AtomicU64,
     own_calls: AtomicU64,
-    /// If its number wraps: the least time that a whole turn takes.
-    turn: Option<Duration>,
+    /// That of its first field. A number that wraps has a file to itself.
+    kind: Kind,
     read_at: AtomicI64,
 }
 
@@ -71,10 +67,7 @@ impl File {
             fields: Vec::new(),
             own_bytes: 0.into(),
             own_calls: 0.into(),
-            turn: match field.kind {
-                Kind::Wrapping(modulus) => Some(Duration::from_micros(modulus / MOST_WATTS)),
-                _ => None,
-            },
+            kind: field.kind,
             read_at: clock_nsec(libc::CLOCK_MONOTONIC).into(),
         }
     }
@@ -121,12 +114,12 @@ impl File {
 
     /// Once this fails, it does so until the next start.
     fn check_watched(&self) -> Hot {
-        let Some(turn) = self.turn else {
+        let Some(longest_gap) = self.kind.longest_gap() else {
             return Ok(());
         };
         let now = clock_nsec(libc::CLOCK_MONOTONIC);
         let gap = now.saturating_sub(self.read_at.load(Relaxed));
-        if i128::from(gap) > turn.max(SHORTEST_WRAP).as_nanos() as i128 {
+        if i128::from(gap) > longest_gap.as_nanos() as i128 {
             return Err(&UNWATCHED);
         }
         self.read_at.fetch_max(now, Relaxed);
@@ -189,10 +182,14 @@ impl Reader {
 }
 
 fn watch(shared: Arc<Shared>) -> io::Result<Option<Repeater>> {
-    let shortest = shared.files.iter().filter_map(|file| file.turn).min();
+    let shortest = shared
+        .files
+        .iter()
+        .filter_map(|file| file.kind.wrap_time())
+        .min();
     let look = move || {
         for file in &shared.files {
-            if file.turn.is_some() && shared.is_running.load(Relaxed) {
+            if file.kind.wrap_time().is_some() && shared.is_running.load(Relaxed) {
                 // A failure that matters shows in the program's next read.
                 let _ = file.read(&mut []);
             }

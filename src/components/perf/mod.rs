@@ -142,6 +142,7 @@ impl Component for Perf {
         };
         Ok(Native {
             units,
+            note: event.note,
             ..Native::new(event.name, description, event.kernel)
         })
     }

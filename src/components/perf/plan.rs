@@ -165,7 +165,8 @@ impl Plan {
             word: request.natives.len() + 2 * bundle,
             reports_enabled: true,
         });
-        for &part in &event.parts {
+        let mut is_placed = false;
+        for (index, &part) in event.parts.iter().enumerate() {
             let mut spec = Spec {
                 part,
                 levels: levels(event, part.class, request.settings.domain)?,
@@ -199,10 +200,18 @@ impl Plan {
                 Class::Software | Class::Auxiliary => {}
             }
             for place in target.places(event, part.class, &request.natives[word].name) {
-                self.group(place, pmu, times)
-                    .members
-                    .push(Member { spec, word });
+                if event.part_counts_on(index, place.cpu) {
+                    is_placed = true;
+                    self.group(place, pmu, times)
+                        .members
+                        .push(Member { spec, word });
+                }
             }
+        }
+        if !is_placed {
+            return Err(Error::no_event(
+                "None of its PMUs counts on the CPU that was named. Name a CPU from a PMU's `cpumask` in sysfs.",
+            ));
         }
         Ok(())
     }

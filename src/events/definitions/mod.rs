@@ -39,9 +39,7 @@ impl Definition {
         for part in parts {
             let numbers = part.terms.iter().map(|name| number_of(name, &mut terms));
             numbered.push((part.formula.clone(), numbers.collect()));
-            if !note.contains(&part.note) {
-                note = format!("{note} {}", part.note).trim_start().to_owned();
-            }
+            add_note(&mut note, &part.note);
         }
         check_term_count(terms.len())?;
         Ok(Self {
@@ -49,6 +47,15 @@ impl Definition {
             terms,
             note,
         })
+    }
+}
+
+/// Appends the sentences of `addition` that `note` does not have yet.
+pub fn add_note(note: &mut String, addition: &str) {
+    for sentence in addition.split_inclusive(". ").map(str::trim) {
+        if !note.contains(sentence) {
+            *note = format!("{note} {sentence}").trim_start().to_owned();
+        }
     }
 }
 

@@ -1,23 +1,20 @@
 //! The core PMUs, their tables, and what each can be trusted to count.
 
 use once_cell::race::OnceBox;
-use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, PERF_TYPE_RAW};
+use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
 
-use super::Machine;
 use super::sysfs::{Device, device_names};
-use crate::error::{Error, Result};
+use super::{Machine, intel};
+use crate::error::Result;
+use crate::events::definitions::add_note;
 use crate::events::definitions::table::{self, CoreRole, Table};
-use crate::events::encoding::{Class, Encoding, Part};
-use crate::platform::cpu::{Identity, X86Vendor, arm_identity_of};
+use crate::events::encoding::{Class, Encoding, NativeEvent, Part};
+use crate::platform::cpu::{Identity, X86Vendor, arm_identity_of, is_hybrid};
 
 /// Where a generic event's `config` names the PMU of a hybrid CPU.
 const PMU_TYPE_SHIFT: u32 = 32;
 
-const ARM_SOFTWARE_INCREMENT: u64 = 0x00;
-const ARM_L1D_CACHE_REFILL: u64 = 0x03;
-const ARM_INST_RETIRED: u64 = 0x08;
-const ARM_CPU_CYCLES: u64 = 0x11;
-const ARM_CHAIN: u64 = 0x1e;
+const APPLE: &str = "apple_";
 
 pub struct CorePmu {
     /// Its folder in sysfs.
@@ -28,8 +25,12 @@ pub struct CorePmu {
     pub table: Option<&'static Table>,
     pub(super) identity: Identity,
     index: u8,
+    /// The kernel drives several kinds of core through this one PMU, so only architectural events mean one thing.
+    pub(super) spans_core_kinds: bool,
+    /// What an x86 PMU has in `caps/pmu_name`.
+    pub(super) driver: OnceBox<Option<String>>,
     /// The numbers of the events that an Arm PMU lists.
-    advertised: OnceBox<Vec<u64>>,
+    pub(super) advertised: OnceBox<Vec<u64>>,
 }
 
 pub(super) struct Cores {
@@ -52,7 +53,9 @@ impl CorePmu {
             "cpu_lowpower" => CoreRole::LowPower,
             _ => CoreRole::Only,
         };
-        let table = table::for_cpu(&identity, role)?;
+        // Apple's PMU is not Arm's: the catch-all table's event numbers mean something else on it.
+        let table = table::for_cpu(&identity, role)?
+            .filter(|table| !(name.starts_with(APPLE) && table.name == "arm_pmuv3"));
         Ok(Self {
             name: name.to_owned(),
             pmu_type,
@@ -60,6 +63,8 @@ impl CorePmu {
             table,
             identity,
             index: index as u8,
+            spans_core_kinds: false,
+            driver: OnceBox::new(),
             advertised: OnceBox::new(),
         })
     }
@@ -77,6 +82,25 @@ impl CorePmu {
                 .into_iter()
                 .chain(table.aliases.iter().copied())
         })
+    }
+
+    pub(super) fn is_apple(&self) -> bool {
+        self.name.starts_with(APPLE)
+    }
+
+    pub(super) fn is_intel(&self) -> bool {
+        matches!(
+            self.identity,
+            Identity::X86 {
+                vendor: X86Vendor::Intel,
+                ..
+            }
+        )
+    }
+
+    /// Whether a driver for Arm's architectural PMU is loaded for it.
+    fn is_pmuv3(&self) -> bool {
+        self.name.starts_with("armv")
     }
 
     pub(super) fn is_x86(&self) -> bool {
@@ -109,15 +133,19 @@ impl Machine {
     fn detect_cores(&self) -> Result<Cores> {
         let host = Identity::of_host(&self.root)?;
         if let Some(pmu_type) = self.device("cpu").pmu_type()? {
+            let mut core = CorePmu::new("cpu", pmu_type, Vec::new(), host, 0)?;
+            if core.is_intel() && is_hybrid(&self.root)? {
+                (core.table, core.spans_core_kinds) = (None, true);
+            }
             return Ok(Cores {
-                all: vec![CorePmu::new("cpu", pmu_type, Vec::new(), host, 0)?],
+                all: vec![core],
                 exist: true,
             });
         }
         let mut all = Vec::new();
         // Servers have hundreds of other PMUs.
         for name in device_names(&self.root)?.iter().filter(|name| {
-            ["cpu_", "armv", "apple_"]
+            ["cpu_", "armv", APPLE]
                 .iter()
                 .any(|start| name.starts_with(start))
         }) {
@@ -146,26 +174,15 @@ impl Machine {
         sysfs_name: &str,
     ) -> Result<Part> {
         let number = encoding.config & 0xffff;
-        if matches!(core.identity, Identity::Arm { .. }) && !self.core_pmus()?.is_empty() {
+        if core.is_pmuv3() {
             self.check_arm_event(core, number, sysfs_name)?;
         }
-        // Event 0 with a unit mask of 4 or from 0x80 up stands for Intel's top-down slots and metrics.
-        let is_top_down = matches!(
-            core.identity,
-            Identity::X86 {
-                vendor: X86Vendor::Intel,
-                ..
-            }
-        ) && number & 0xff == 0;
-        if is_top_down && number >= 0x8000 {
-            return Err(Error::no_event(
-                "A top-down metric is a rounded share of the slots, not a count. Use the TOPDOWN events that have \
-                 counters of their own.",
-            ));
+        if core.is_intel() {
+            self.check_intel_event(core, encoding)?;
         }
         let class = Class::Core {
             core: core.index,
-            user_readable: !(is_top_down && number == 0x0400),
+            user_readable: !(core.is_apple() || core.is_intel() && number == intel::SLOTS),
         };
         Ok(Part {
             encoding: Encoding {
@@ -179,14 +196,24 @@ impl Machine {
     /// One of the kernel's generic hardware or cache events.
     pub(super) fn generic_part(&self, core: &CorePmu, pmu_type: u32, config: u64) -> Result<Part> {
         let is_cycles_or_instructions = pmu_type == PERF_TYPE_HARDWARE && config <= 1;
-        let needs_real_core = pmu_type == PERF_TYPE_HW_CACHE || !is_cycles_or_instructions;
-        if needs_real_core
-            && matches!(core.identity, Identity::Arm { .. })
-            && !self.core_pmus()?.is_empty()
-        {
+        if core.is_pmuv3() && !is_cycles_or_instructions {
             self.check_real_arm_core(core)?;
         }
-        let pmu = if self.cores()?.len() > 1 {
+        let is_hybrid = self.cores()?.len() > 1;
+        // Before Linux 6.6, a generic event cannot name one of Arm's PMUs. The event that it stands for can.
+        if is_hybrid && !core.is_x86() {
+            if let Some((name, config)) = self.arm_equivalent(core, pmu_type, config)? {
+                return self.raw_part(
+                    core,
+                    Encoding {
+                        config,
+                        ..Encoding::default()
+                    },
+                    name,
+                );
+            }
+        }
+        let pmu = if is_hybrid {
             u64::from(core.pmu_type) << PMU_TYPE_SHIFT
         } else {
             0
@@ -200,53 +227,29 @@ impl Machine {
             encoding,
             class: Class::Core {
                 core: core.index,
-                user_readable: true,
+                user_readable: !core.is_apple(),
             },
         })
     }
 
-    /// Arm's driver opens any number, and one that the core lacks stays at zero.
-    fn check_arm_event(&self, core: &CorePmu, number: u64, sysfs_name: &str) -> Result<()> {
-        let is_common = matches!(number, 0..=0x3f | 0x4000..=0x403f);
-        if [ARM_SOFTWARE_INCREMENT, ARM_CHAIN].contains(&number)
-            || (is_common && !self.advertises(core, number, sysfs_name)?)
-        {
-            return Err(Error::no_event(format!(
-                "This core does not implement event {number:#x}, so it would read zero. `papi_native_avail` lists its events."
-            )));
+    /// Adds what the core PMUs that count `event` demand of it, and their caveats. `name` is without its PMU.
+    pub(super) fn adapt_to_cores(&self, event: &mut NativeEvent, name: &str) -> Result<()> {
+        let kernel = &mut event.kernel;
+        for part in &kernel.parts {
+            let Class::Core { core, .. } = part.class else {
+                continue;
+            };
+            let core = &self.cores()?[usize::from(core)];
+            // Apple's driver refuses an event that would also count in guests.
+            kernel.exclude_guest |= core.is_apple() && !kernel.exclude_host;
+            add_note(
+                &mut event.note,
+                core.table.map_or("", |table| table.note(name)),
+            );
+            if core.is_intel() && part.encoding.pmu_type == core.pmu_type {
+                add_note(&mut event.note, self.intel_caveat(core, part.encoding)?);
+            }
         }
-        if [ARM_INST_RETIRED, ARM_CPU_CYCLES].contains(&number) {
-            Ok(())
-        } else {
-            self.check_real_arm_core(core)
-        }
-    }
-
-    /// The architecture requires this event of any core with a cache.
-    fn check_real_arm_core(&self, core: &CorePmu) -> Result<()> {
-        if self.advertises(core, ARM_L1D_CACHE_REFILL, "l1d_cache_refill")? {
-            return Ok(());
-        }
-        Err(Error::no_event(
-            "This PMU is an emulator's, and counts only instructions and cycles: the event would read zero.",
-        ))
-    }
-
-    fn advertises(&self, core: &CorePmu, number: u64, sysfs_name: &str) -> Result<bool> {
-        let device = self.device(&core.name);
-        if core.advertised.get().is_none()
-            && device.event_number(&sysfs_name.to_ascii_lowercase())? == Some(number)
-        {
-            return Ok(true);
-        }
-        let read_all = || {
-            let names = device.event_names()?;
-            names
-                .iter()
-                .filter_map(|name| device.event_number(name).transpose())
-                .collect::<Result<_>>()
-                .map(Box::new)
-        };
-        Ok(core.advertised.get_or_try_init(read_all)?.contains(&number))
+        Ok(())
     }
 }

@@ -50,6 +50,35 @@ impl Fake {
         Self::x86_without_pmu("GenuineIntel", 6, model).pmu("cpu", 4, &INTEL_FORMAT)
     }
 
+    /// An Intel CPU under a kernel that does not know its model.
+    pub fn intel_on_old_kernel(model: u32, flags: &str) -> Self {
+        let cpuinfo =
+            format!("vendor_id : GenuineIntel\ncpu family : 6\nmodel : {model}\nflags : {flags}");
+        Self::with_cpuinfo(&cpuinfo)
+            .pmu("cpu", 4, &INTEL_FORMAT)
+            .pmu("cpu", 4, &[("caps/pmu_name", "generic_arch_v2+")])
+    }
+
+    pub fn apple_m1() -> Self {
+        let describe = |cpu| {
+            format!(
+                "processor : {cpu}\nCPU implementer : 0x61\nCPU part : 0x2{}\n",
+                cpu + 2
+            )
+        };
+        let files = |cpus| {
+            [
+                ("cpus", cpus),
+                ("format/event", "config:0-7"),
+                ("events/cycles", "event=0x0002"),
+                ("events/instructions", "event=0x008c"),
+            ]
+        };
+        Self::with_cpuinfo(&[0, 1].map(describe).join("\n"))
+            .pmu("apple_icestorm_pmu", 8, &files("0"))
+            .pmu("apple_firestorm_pmu", 9, &files("1"))
+    }
+
     pub fn skylake() -> Self {
         Self::intel(0x55)
     }

@@ -1,9 +1,11 @@
 //! Native event names in every spelling, and the presets that this machine has.
 
+mod arm;
 mod cores;
 #[cfg(test)]
 pub mod fixtures;
 mod generic;
+mod intel;
 mod listing;
 mod modifiers;
 mod presets;

@@ -75,6 +75,13 @@ pub(super) fn only_modifiers(attributes: &[Attribute]) -> Result<Modifiers> {
 
 impl Machine {
     pub(super) fn find(&self, name: &str) -> Result<NativeEvent> {
+        let mut event = self.in_any_source(name)?;
+        let without_pmu = name.split_once("::").map_or(name, |(_, rest)| rest);
+        self.adapt_to_cores(&mut event, &without_pmu.replace('.', ":"))?;
+        Ok(event)
+    }
+
+    fn in_any_source(&self, name: &str) -> Result<NativeEvent> {
         let about = |error: Error| error.about(name);
         let (pmu, event, attributes) = match syntax::parse(name).map_err(about)? {
             Name::Colons {

@@ -1,5 +1,7 @@
 //! perf's `pmu/terms/` names, for any PMU in sysfs.
 
+use std::collections::BTreeSet;
+
 use perf_event_open_sys::bindings::{PERF_TYPE_SOFTWARE, PERF_TYPE_TRACEPOINT};
 
 use super::syntax::{self, Attribute};
@@ -49,12 +51,17 @@ impl Machine {
             });
         }
         let mut sum: Option<NativeEvent> = None;
+        let mut masks = Vec::new();
         for name in &names {
             let Some(event) = self.on_device(self.device(name), terms)? else {
                 return Ok(None);
             };
+            masks.push(event.kernel.cpus.clone());
             match &mut sum {
-                Some(sum) if (&sum.kernel.cpus, sum.scale) == (&event.kernel.cpus, event.scale) => {
+                Some(sum)
+                    if sum.scale == event.scale
+                        && sum.kernel.cpus.is_empty() == event.kernel.cpus.is_empty() =>
+                {
                     sum.kernel.parts.extend(event.kernel.parts)
                 }
                 Some(_) => {
@@ -64,6 +71,14 @@ impl Machine {
                 }
                 None => sum = Some(event),
             }
+        }
+        // AMD's and NVIDIA's boxes each belong to one socket. Intel's have a CPU of every socket in their mask.
+        if let Some(sum) = sum
+            .as_mut()
+            .filter(|sum| masks.iter().any(|mask| *mask != sum.kernel.cpus))
+        {
+            sum.kernel.cpus = Vec::from_iter(BTreeSet::from_iter(masks.concat()));
+            sum.kernel.part_cpus = masks;
         }
         Ok(sum)
     }

@@ -1,10 +1,13 @@
 //! Names and presets on machines that these tests do not run on.
 
+use std::io::Write;
+
 use super::Scope;
 use super::fixtures::{ATOM_TYPE, Fake};
 use crate::abi::{PAPI_EATTR, PAPI_ENOEVNT};
-use crate::events::definitions::preset;
+use crate::events::definitions::{preset, table};
 use crate::events::encoding::Levels;
+use crate::sys::libpfm;
 
 const EMULATED_ARM: [(&str, u32); 2] = [("inst_retired", 8), ("cpu_cycles", 0x11)];
 const REAL_ARM: [(&str, u32); 4] = [
@@ -37,6 +40,20 @@ impl Fake {
                 .flat_map(|term| self.encodings(term))
                 .collect(),
         )
+    }
+
+    /// The caveats of a preset's best definition and of its terms.
+    fn preset_note(&self, name: &str) -> String {
+        let definitions = self
+            .machine
+            .preset(preset::index_of(name).unwrap())
+            .unwrap();
+        let of_terms = definitions[0].terms.iter().map(|term| self.note(term));
+        of_terms.fold(definitions[0].note.clone(), |all, note| all + &note)
+    }
+
+    fn note(&self, name: &str) -> String {
+        self.machine.resolve(name).unwrap().note
     }
 
     fn refuses(&self, name: &str, code: i32, because: &str) {
@@ -253,6 +270,165 @@ fn an_arm_core_offers_only_what_it_counts() {
     );
     assert_eq!(emulated.preset_encodings("PAPI_LD_INS"), None);
     emulated.refuses("cache-misses", PAPI_ENOEVNT, "would read zero");
+}
+
+#[test]
+fn a_hybrid_cpu_behind_one_pmu_gets_only_architectural_presets() {
+    let arrow_lake = Fake::intel_on_old_kernel(0xc6, "hybrid_cpu");
+    assert_eq!(arrow_lake.tables(), ["generic"]);
+    assert_eq!(arrow_lake.preset_encodings("PAPI_DP_OPS"), None);
+    assert_eq!(
+        arrow_lake.preset_encodings("PAPI_TOT_INS").unwrap(),
+        [(0, 1)]
+    );
+    assert!(arrow_lake.note("r01c7").contains("kinds of core"));
+    assert_eq!(arrow_lake.note("r00c0"), "");
+    // The same model is sold with large cores only.
+    assert_eq!(Fake::intel_on_old_kernel(0x97, "").tables(), ["adl_glc"]);
+}
+
+#[test]
+fn a_kernel_without_counter_constraints_marks_or_refuses_the_events_that_have_them() {
+    let old = Fake::intel_on_old_kernel(0xad, "");
+    assert!(old.machine.kernel_limitation().unwrap().is_some());
+    assert!(old.preset_note("PAPI_L1_DCM").contains("constraints"));
+    assert!(
+        old.note("cpu/event=0xd0,umask=0x81/")
+            .contains("constraints")
+    );
+    for preset in ["PAPI_TOT_CYC", "PAPI_REF_CYC", "PAPI_DP_OPS", "PAPI_L3_TCM"] {
+        assert!(!old.preset_note(preset).contains("kernel"), "{preset}");
+    }
+    old.refuses("UOPS_RETIRED:MS", PAPI_ENOEVNT, "newer kernel");
+    old.refuses("r0400", PAPI_ENOEVNT, "newer kernel");
+
+    let new = Fake::intel(0xad).pmu("cpu", 4, &[("caps/pmu_name", "granite_rapids")]);
+    assert_eq!(new.machine.kernel_limitation().unwrap(), None);
+    assert_eq!(
+        new.note("L1D:REPLACEMENT") + &new.note("UOPS_RETIRED:MS"),
+        ""
+    );
+}
+
+#[test]
+fn intels_encodings_take_the_place_of_libpfms() {
+    for (model, name, config) in [
+        (0x8f, "TOPDOWN:BAD_SPEC_SLOTS", 0x04a4),
+        (0xad, "TOPDOWN:MEMORY_BOUND_SLOTS", 0x10a4),
+        (0x6a, "TOPDOWN:BACKEND_BOUND_SLOTS", 0x02a4),
+        (0x3f, "L2_RQSTS:CODE_RD_HIT", 0xc424),
+        (0x4f, "L2_RQSTS:PF_MISS", 0x3024),
+        (0x55, "L2_RQSTS:PF_MISS", 0x3824),
+        (0x55, "UOPS_RETIRED:STALL_CYCLES", 0x180_02c2),
+    ] {
+        assert_eq!(Fake::intel(model).encodings(name), [(4, config)], "{name}");
+    }
+    Fake::intel(0x6a).refuses("r0800", PAPI_ENOEVNT, "read zero");
+}
+
+/// libpfm4 picks its PMUs once, from the environment. So the calling test runs again, in a process of its own.
+fn in_process_with_libpfm_for(pmu: &str) -> bool {
+    if std::env::var_os("LIBPFM_FORCE_PMU").is_some() {
+        return true;
+    }
+    if !cfg!(target_arch = "x86_64") || libpfm::with(|_| ()).is_err() {
+        let _ = writeln!(std::io::stderr(), "SKIP: missing tool: libpfm4 for x86");
+        return false;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.args(["--exact", std::thread::current().name().unwrap()]);
+    let output = again.env("LIBPFM_FORCE_PMU", pmu).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("ok. 1 passed"), "{report}");
+    false
+}
+
+#[test]
+fn corrections_hold_with_libpfms_modifiers() {
+    if in_process_with_libpfm_for("spr") {
+        let spr = Fake::intel(0x8f);
+        assert_eq!(spr.encodings("ARITH:IDIV_ACTIVE:intx=0"), [(4, 0x100_08b0)]);
+        assert_eq!(spr.encodings("ARITH:IDIV_ACTIVE:c=2"), [(4, 0x200_08b0)]);
+        let event = spr.machine.resolve("UOPS_RETIRED:MS:intx=1").unwrap();
+        let encoding = event.kernel.parts[0].encoding;
+        assert_eq!((encoding.config, encoding.config1), (1 << 32 | 0x04c2, 8));
+        // libpfm4 fills in as many bytes as it is told, and `config2` ends at 72.
+        let attributes = libpfm::with(|library| library.encode("INST_RETIRED:ANY_P"));
+        assert!(attributes.unwrap().unwrap().size >= 72);
+    }
+}
+
+#[test]
+fn errata_and_omissions_are_noted() {
+    for (fake, preset, caveat) in [
+        (Fake::skylake(), "PAPI_BR_UCN", "SKL091"),
+        (Fake::skylake(), "PAPI_L3_TCM", "SKL057"),
+        (Fake::intel(0x3f), "PAPI_LD_INS", "HSD29"),
+        (Fake::intel(0x4f), "PAPI_TLB_DM", "BDM69"),
+        (Fake::intel(0x8f), "PAPI_FP_OPS", "half precision and AMX"),
+        (Fake::intel(0xad), "PAPI_FP_INS", "half precision and AMX"),
+    ] {
+        assert!(fake.preset_note(preset).contains(caveat), "{preset}");
+    }
+    assert!(
+        Fake::skylake()
+            .note("skx::br_inst_retired.conditional:u")
+            .contains("SKL091")
+    );
+    assert!(!Fake::intel(0x4f).preset_note("PAPI_LD_INS").contains("HSD"));
+    let note_on = |table| {
+        table::by_name(table)
+            .unwrap()
+            .unwrap()
+            .note("BR_INST_RETIRED:COND")
+    };
+    assert!(note_on("mtl_cmt").contains("MTL013"));
+    assert_eq!(note_on("lnl_skt"), "");
+}
+
+#[test]
+fn l3_misses_on_neoverse_are_those_of_the_system_cache() {
+    let events = [
+        ("l1d_cache_refill", 3),
+        ("l3d_cache_refill", 0x2a),
+        ("l3d_cache", 0x2b),
+        ("ll_cache_miss_rd", 0x37),
+    ];
+    for part in [0xd0c, 0xd40, 0xd49, 0xd4f] {
+        let server = Fake::arm(&[part], &events);
+        assert_eq!(server.preset_encodings("PAPI_L3_DCM").unwrap(), [(8, 0x37)]);
+        assert_eq!(server.preset_encodings("PAPI_L3_TCH"), None);
+    }
+    let without = Fake::arm(&[0xd4f], &events[..3]);
+    assert!(without.preset_note("PAPI_L3_DCM").contains("Includes hits"));
+}
+
+#[test]
+fn apple_cores_count_their_own_events_outside_guests() {
+    let m1 = Fake::apple_m1();
+    assert_eq!(
+        m1.preset_encodings("PAPI_TOT_INS").unwrap(),
+        [(9, 0x8c), (8, 0x8c)]
+    );
+    assert_eq!(
+        m1.preset_encodings("PAPI_TOT_CYC").unwrap(),
+        [(9, 2), (8, 2)]
+    );
+    assert_eq!(m1.preset_encodings("PAPI_L1_DCM"), None);
+    for name in ["cycles", "apple_icestorm_pmu/event=0x08/"] {
+        assert!(
+            m1.machine.resolve(name).unwrap().kernel.exclude_guest,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn generic_events_on_mixed_arm_cores_need_no_pmu_type_in_their_config() {
+    let mixed = Fake::arm(&[0xd03, 0xd08], &REAL_ARM);
+    assert_eq!(mixed.encodings("perf::CYCLES"), [(8, 0x11), (9, 0x11)]);
+    assert_eq!(mixed.encodings("L1-dcache-load-misses"), [(8, 3), (9, 3)]);
+    assert_eq!(mixed.encodings("armv8_pmuv3_1/instructions/"), [(9, 8)]);
 }
 
 #[test]

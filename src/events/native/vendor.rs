@@ -9,8 +9,10 @@ use super::resolve::Words;
 use super::sysfs::{self, device_names};
 use super::{CorePmu, Machine, syntax};
 use crate::error::{Error, Result};
+use crate::events::definitions::table;
 use crate::events::encoding::{Encoding, NativeEvent};
 use crate::sys::libpfm::{self, Libpfm, NOT_FOUND, PmuKind};
+use crate::sys::perf::{Attributes, further_configs};
 
 /// Intel's architectural events, which mean the same on all its cores.
 const ARCHITECTURAL: &str = "ix86arch";
@@ -116,15 +118,12 @@ impl Machine {
                 )));
             }
         };
-        let [config1, config2] = crate::sys::perf::further_configs(&attributes);
-        let encoding = Encoding {
-            pmu_type: attributes.type_,
-            config: attributes.config,
-            config1,
-            config2,
-        };
+        let encoding = encoding_of(&attributes);
         let mut event = match known.pmu.kind {
-            PmuKind::Core => self.on_named_core(&known.pmu.name, encoding, core)?,
+            PmuKind::Core => {
+                let encoding = corrected(library, &known, name, encoding)?;
+                self.on_named_core(&known.pmu.name, encoding, core)?
+            }
             _ => self.on_pmu_of_type(encoding)?,
         };
         let is_named = |mask: &str| {
@@ -193,6 +192,73 @@ impl Machine {
             "The kernel has no driver loaded for its PMU, or a hypervisor hides it.",
         ))
     }
+}
+
+fn encoding_of(attributes: &Attributes) -> Encoding {
+    let [config1, config2] = further_configs(attributes);
+    Encoding {
+        pmu_type: attributes.type_,
+        config: attributes.config,
+        config1,
+        config2,
+    }
+}
+
+/// Applies a table's `correction` lines to a name that the table cannot encode, for its modifiers or further masks.
+fn corrected(
+    library: &Libpfm,
+    known: &libpfm::Event,
+    name: &str,
+    whole: Encoding,
+) -> Result<Encoding> {
+    const SELECTOR: u64 = 0xffff;
+    const COUNTER_MASK: u64 = 0xff << 24;
+    let Some(table) = table::by_name(&known.pmu.name)? else {
+        return Ok(whole);
+    };
+    let is_mask = |word: &&str| {
+        known
+            .unit_masks
+            .iter()
+            .any(|(mask, _)| mask.eq_ignore_ascii_case(word))
+    };
+    let masks = name.split(':').skip(1).filter(is_mask);
+    let masks: Vec<_> = masks
+        .map(|mask| format!("{}:{mask}", base_of(name)))
+        .collect();
+    let correction = |mask: &str| table.native(mask).filter(|event| event.corrects_libpfm);
+    if masks.iter().all(|mask| correction(mask).is_none()) {
+        return Ok(whole);
+    }
+    // What is left of `whole` without the masks' own bits comes from the modifiers.
+    let (mut modifiers, mut config, mut config1) = (whole, None, 0);
+    for mask in &masks {
+        let alone = library.encode(&format!("{}::{mask}", known.pmu.name));
+        let alone = alone.as_ref().map(encoding_of).unwrap_or_default();
+        modifiers.config &= !(alone.config | SELECTOR);
+        modifiers.config1 &= !alone.config1;
+        let (right, right1) = correction(mask).map_or((alone.config, alone.config1), |event| {
+            (event.config, event.config1)
+        });
+        let sum = config.get_or_insert(right);
+        if (*sum ^ right) & 0xff != 0 {
+            return Err(Error::no_event(
+                "Its unit masks belong to different events of this CPU. Add each by itself.",
+            ));
+        }
+        *sum |= right;
+        config1 |= right1;
+    }
+    let replaced = if modifiers.config & COUNTER_MASK == 0 {
+        0
+    } else {
+        COUNTER_MASK
+    };
+    Ok(Encoding {
+        config: config.unwrap_or_default() & !replaced | modifiers.config,
+        config1: config1 | modifiers.config1,
+        ..whole
+    })
 }
 
 fn knows_cpu(library: &Libpfm) -> bool {

@@ -10,6 +10,7 @@
 mod parse;
 mod shelf;
 
+use std::borrow::Cow;
 use std::iter;
 
 use super::Definition;
@@ -47,6 +48,8 @@ pub struct TableEvent {
     pub config: u64,
     pub config1: u64,
     pub description: String,
+    /// libpfm4 has this name with an encoding that is not the vendor's.
+    pub corrects_libpfm: bool,
 }
 
 #[derive(Debug, Default)]
@@ -60,16 +63,19 @@ pub struct Table {
     events: Vec<Entry>,
     /// Another name for an event, and the name that `events` has.
     synonyms: Vec<(&'static str, &'static str)>,
+    /// An event, with or without a unit mask, and a caveat about its count.
+    notes: Vec<(&'static str, &'static str)>,
     rules: Vec<Rule>,
 }
 
-/// An `event` or `mask` line.
+/// An `event`, `mask` or `correction` line.
 #[derive(Debug)]
 struct Entry {
     name: &'static str,
     config: u64,
     config1: u64,
     combines: bool,
+    corrects_libpfm: bool,
     description: &'static str,
 }
 
@@ -78,7 +84,7 @@ struct Entry {
 struct Rule {
     preset: usize,
     formula: &'static str,
-    note: &'static str,
+    note: Cow<'static, str>,
 }
 
 impl Entry {
@@ -103,6 +109,7 @@ impl Entry {
             config: self.config,
             config1: self.config1,
             description: self.description.to_owned(),
+            corrects_libpfm: self.corrects_libpfm,
         }
     }
 }
@@ -111,9 +118,7 @@ impl Table {
     /// Looks up `EVENT[:MASK]...`, in any case and with the masks in any order. `name` has no PMU and no modifiers.
     pub fn native(&self, name: &str) -> Option<TableEvent> {
         let mut words = name.split(':');
-        let typed = words.next()?;
-        let synonym = (self.synonyms.iter()).find(|(other, _)| other.eq_ignore_ascii_case(typed));
-        let event = synonym.map_or(typed, |(_, listed)| listed);
+        let event = self.listed_name(words.next()?);
         let masks: Vec<&str> = words.collect();
         let position = |masks: &[&str]| self.events.iter().rposition(|e| e.is(event, masks));
         if let Some(whole) = position(&masks) {
@@ -136,6 +141,30 @@ impl Table {
         Some(sum)
     }
 
+    fn listed_name<'a>(&self, event: &'a str) -> &'a str {
+        let synonym = (self.synonyms.iter()).find(|(other, _)| other.eq_ignore_ascii_case(event));
+        synonym.map_or(event, |(_, listed)| listed)
+    }
+
+    /// The caveat about `EVENT[:ATTRIBUTE]...`, whether or not the table has its encoding.
+    pub fn note(&self, name: &str) -> &'static str {
+        let mut attributes = name.split(':');
+        let event = self.listed_name(attributes.next().unwrap_or_default());
+        let applies = |subject: &str| {
+            let mut wanted = subject.split(':');
+            wanted
+                .next()
+                .is_some_and(|own| own.eq_ignore_ascii_case(event))
+                && wanted.all(|mask| {
+                    attributes
+                        .clone()
+                        .any(|given| given.eq_ignore_ascii_case(mask))
+                })
+        };
+        let found = self.notes.iter().rfind(|(subject, _)| applies(subject));
+        found.map_or("", |(_, note)| note)
+    }
+
     /// Every name that the table lists, once.
     pub fn native_names(&self) -> impl Iterator<Item = &'static str> + '_ {
         let is_last = |&(index, entry): &(usize, &Entry)| {
@@ -155,11 +184,14 @@ impl Table {
     fn expand(&self, preset_index: usize, nesting_left: usize) -> Result<Vec<Definition>> {
         let mut found = Vec::new();
         for rule in self.rules.iter().filter(|r| r.preset == preset_index) {
-            let written = Definition::parse_named(rule.formula, rule.note)?;
+            let written = Definition::parse_named(rule.formula, &rule.note)?;
             let mut choices = vec![Vec::new()];
             for term in &written.terms {
                 let meanings = match preset::index_of(term) {
-                    None => vec![Definition::single(term)],
+                    None => vec![Definition {
+                        note: self.note(term).to_owned(),
+                        ..Definition::single(term)
+                    }],
                     Some(inner) if nesting_left > 0 => self.expand(inner, nesting_left - 1)?,
                     Some(inner) => return Err(circular(inner)),
                 };

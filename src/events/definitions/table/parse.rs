@@ -30,6 +30,8 @@ enum Keyword {
     Include,
     Event,
     Mask,
+    Correction,
+    Note,
     Synonym,
     Preset,
     Fallback,
@@ -38,10 +40,12 @@ enum Keyword {
 
 impl Keyword {
     fn parse(word: &str) -> Result<Self> {
-        const ALL: [(&str, Keyword); 11] = [
+        const ALL: [(&str, Keyword); 13] = [
             ("event", Keyword::Event),
             ("mask", Keyword::Mask),
             ("preset", Keyword::Preset),
+            ("correction", Keyword::Correction),
+            ("note", Keyword::Note),
             ("fallback", Keyword::Fallback),
             ("absent", Keyword::Absent),
             ("synonym", Keyword::Synonym),
@@ -202,7 +206,8 @@ impl Builder<'_> {
                     self.read(included)?;
                     Ok(())
                 }
-                Keyword::Event | Keyword::Mask => self.event(rest, keyword == Keyword::Mask),
+                Keyword::Event | Keyword::Mask | Keyword::Correction => self.event(rest, keyword),
+                Keyword::Note => self.note(rest),
                 Keyword::Synonym => self.synonym(rest),
                 Keyword::Absent => rest.split_whitespace().try_for_each(|name| {
                     let index = preset_index(name)?;
@@ -249,7 +254,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn event(&mut self, rest: &'static str, combines: bool) -> Result<()> {
+    fn event(&mut self, rest: &'static str, keyword: Keyword) -> Result<()> {
         let (name, rest) = first_word(rest);
         let (configs, description) = first_word(rest);
         let (config, config1) = configs.split_once(',').unwrap_or((configs, "0"));
@@ -262,9 +267,36 @@ impl Builder<'_> {
             name,
             config: number(config)?,
             config1: number(config1)?,
-            combines,
+            combines: keyword == Keyword::Mask,
+            corrects_libpfm: keyword == Keyword::Correction,
             description,
         });
+        Ok(())
+    }
+
+    /// Reads `NAME[,NAME]... TEXT`. A preset's note goes with its present definitions, so a later one drops it.
+    fn note(&mut self, rest: &'static str) -> Result<()> {
+        let (names, text) = first_word(rest);
+        if text.is_empty() {
+            return Err(Error::invalid("A note is written NAME[,NAME]... TEXT."));
+        }
+        for name in names.split(',') {
+            let Some(preset) = preset::index_of(name) else {
+                self.table.notes.push((name, text));
+                continue;
+            };
+            for rule in self
+                .table
+                .rules
+                .iter_mut()
+                .filter(|rule| rule.preset == preset)
+            {
+                rule.note = format!("{} {text}", rule.note)
+                    .trim_start()
+                    .to_owned()
+                    .into();
+            }
+        }
         Ok(())
     }
 
@@ -297,7 +329,7 @@ impl Builder<'_> {
         rules.push(Rule {
             preset,
             formula,
-            note: note.trim_start(),
+            note: note.trim_start().into(),
         });
         Ok(formula)
     }

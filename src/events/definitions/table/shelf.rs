@@ -27,10 +27,11 @@ macro_rules! built_in {
 
 /// The first match wins, so `arm_pmuv3` follows the other Arm cores. Files that only serve `include` come last.
 const BUILT_IN: &[Source] = built_in! {
-    snb ivb hsw bdw skl skx icl icx adl_glc spr gnr mtl_rwc lnl_lnc adl_grt mtl_cmt lnl_skt arl_cmt zen1 zen2 zen3
+    snb ivb ivb_ep hsw bdw skl skx icl icx adl_glc spr gnr mtl_rwc lnl_lnc adl_grt mtl_cmt lnl_skt arl_cmt zen1 zen2 zen3
     zen4 zen5 arm_ac53 arm_ac57 arm_ac76 arm_n1 arm_v1 arm_n2 arm_v2 arm_a64fx arm_pmuv3 generic
     sums intel intel_core intel_early intel_bridge intel_haswell intel_avx intel_avx512 intel_retired
     intel_walks intel_cove intel_atom amd_zen arm_speculative arm_cortex arm_dynamiq
+    arm_neoverse intel_hsw_bdw intel_crestmont
 };
 
 pub struct Shelf {
