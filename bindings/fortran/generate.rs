@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::read;
+use super::read;
 
 const CONSTANTS: [&str; 3] = [
     "src/abi/constants.rs",

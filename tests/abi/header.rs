@@ -31,6 +31,7 @@ fn compiles_cleanly_as_c() {
 }
 
 #[test]
+#[ignore = "needs a C++ compiler"]
 fn compiles_cleanly_as_cxx() {
     if !have("c++") {
         return;
@@ -77,6 +78,7 @@ fn the_legacy_calls_can_be_hidden() {
 
 /// C++ type names show constness and the tags of structures.
 #[test]
+#[ignore = "needs a C++ compiler, and upstream PAPI in PAPIX_UPSTREAM"]
 fn prototypes_are_those_of_upstream() {
     let upstream =
         env::var_os("PAPIX_UPSTREAM").map(|prefix| PathBuf::from(prefix).join("include"));
