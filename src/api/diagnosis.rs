@@ -14,6 +14,7 @@ use std::io;
 
 use super::{Error, Result, enter};
 use crate::components::perf;
+use crate::events::native::Machine;
 pub use crate::platform::access::{Access, Seccomp};
 use crate::sys::libpfm;
 use crate::sys::perf::{Attributes, Counter, DUMMY_EVENT, Place};
@@ -42,6 +43,11 @@ pub fn try_perf_event_open() -> io::Result<()> {
 /// Whether `/sys` is mounted. The kernel lists its PMUs there.
 pub fn has_sysfs() -> bool {
     Root::system().path("sys/bus").is_dir()
+}
+
+/// What is lost because the kernel is older than the CPU, and the remedy.
+pub fn kernel_limitation() -> Result<Option<&'static str>> {
+    Machine::host().kernel_limitation().map_err(Error)
 }
 
 /// Loads libpfm4, which knows the native events that the built-in tables lack.

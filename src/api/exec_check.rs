@@ -6,49 +6,75 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
+use super::Target;
 use crate::catalog;
+use crate::components::Multiplex;
 use crate::error::{Error, Result};
 use crate::eventset::PrivateSet;
 
+const PAGE_FAULTS: &str = "perf::PAGE-FAULTS";
+
 thread_local! {
-    /// A thread's sets share one counter, because each one slows the program's page faults down.
-    static PAGE_FAULTS: RefCell<Weak<PrivateSet>> = const { RefCell::new(Weak::new()) };
+    /// A thread's sets share it, because each inherited counter slows the program's page faults down.
+    static SHARED: RefCell<Weak<Shared>> = const { RefCell::new(Weak::new()) };
+}
+
+struct Shared {
+    page_faults: PrivateSet,
+    /// Never started. If a child inherits all of a thread's counters, the kernel may swap them with the
+    /// child's copies. Its exec then uses up their `enable_on_exec`, and later programs go uncounted.
+    _not_inherited: PrivateSet,
 }
 
 pub struct ExecCheck {
-    page_faults: Arc<PrivateSet>,
+    shared: Arc<Shared>,
     at_start: i64,
 }
 
-fn count(set: &PrivateSet) -> Result<i64> {
-    let mut value = [0];
-    set.share()?.read(&mut value)?;
-    Ok(value[0])
+impl Shared {
+    fn open() -> Result<Self> {
+        let (page_faults, not_inherited) = (PrivateSet::create()?, PrivateSet::create()?);
+        not_inherited.configure(|set| {
+            set.change_settings(|settings| settings.multiplex = Some(Multiplex::default()))?;
+            // Before Linux 6.2, hardware counters are swapped apart from the others. There may be no PMU.
+            let _ = catalog::named("perf::CYCLES").and_then(|cycles| set.add(cycles));
+            set.add(catalog::named(PAGE_FAULTS)?)
+        })?;
+        page_faults.configure(|set| {
+            set.change_settings(|settings| Target::Programs.apply(settings))?;
+            set.add(catalog::named(PAGE_FAULTS)?)
+        })?;
+        page_faults.start()?;
+        Ok(Self {
+            page_faults,
+            _not_inherited: not_inherited,
+        })
+    }
+
+    fn count(&self) -> Result<i64> {
+        let mut value = [0];
+        self.page_faults.share()?.read(&mut value)?;
+        Ok(value[0])
+    }
 }
 
 impl ExecCheck {
     pub fn begin() -> Result<Self> {
-        let shared = PAGE_FAULTS.with_borrow(Weak::upgrade);
-        let page_faults = match shared.filter(|set| set.is_running()) {
-            Some(set) => set,
-            None => {
-                let set = Arc::new(PrivateSet::create()?);
-                set.configure(|set| set.change_settings(|own| super::Target::Programs.apply(own)))?;
-                set.add(catalog::named("perf::PAGE-FAULTS")?)?;
-                set.start()?;
-                PAGE_FAULTS.set(Arc::downgrade(&set));
-                set
-            }
+        let known = SHARED.with_borrow(Weak::upgrade);
+        let shared = match known.filter(|shared| shared.page_faults.is_running()) {
+            Some(shared) => shared,
+            None => Arc::new(Shared::open()?),
         };
+        SHARED.set(Arc::downgrade(&shared));
         Ok(Self {
-            at_start: count(&page_faults)?,
-            page_faults,
+            at_start: shared.count()?,
+            shared,
         })
     }
 
     /// Fails if no program has been counted since [`Self::begin`].
     pub fn verify(&self) -> Result<()> {
-        if count(&self.page_faults)? > self.at_start {
+        if self.shared.count()? > self.at_start {
             return Ok(());
         }
         Err(Error::no_event(

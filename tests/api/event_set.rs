@@ -127,7 +127,12 @@ fn programs_count_only_while_the_set_runs_and_without_their_parent() {
     let mut other = counting(Target::Programs);
     other.start().unwrap();
     for _ in 0..2 {
-        (0..20).for_each(|_| drop(run()));
+        // Each is counted, also if the kernel switches straight from this thread to the program.
+        for _ in 0..20 {
+            run();
+            assert!(first(other.read()) > 0);
+            other.reset().unwrap();
+        }
         set.start().unwrap();
         assert!(set.read().unwrap_err().to_string().contains("setuid"));
         let before = other.read().unwrap();

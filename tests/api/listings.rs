@@ -26,10 +26,7 @@ fn listed_names_lead_back_to_their_events() {
 
 #[test]
 fn a_table_describes_another_cpu() {
-    let zen = CpuTable::named("zen4")
-        .unwrap()
-        .or(CpuTable::named("amd64_fam19h_zen4").unwrap());
-    let zen = zen.unwrap();
+    let zen = CpuTable::named("amd64_fam19h_zen4").unwrap().unwrap();
     let branches = zen.event("papi_br_ins").unwrap();
     assert_eq!(branches.terms[0].name, "RETIRED_BRANCH_INSTRUCTIONS");
     assert!(!zen.event("PAPI_CSR_FAL").unwrap().is_available());

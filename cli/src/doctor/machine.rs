@@ -34,6 +34,8 @@ pub fn processor() -> anyhow::Result<Vec<Finding>> {
         Ok(pmus) => {
             findings.extend(pmus.iter().map(|pmu| table_finding(pmu.table)));
             findings.push(pmu(pmus));
+            let limitation = diagnosis::kernel_limitation()?;
+            findings.extend(limitation.map(|text| Finding::new("Kernel", Status::Limit, text)));
         }
         Err(error) => findings.push(
             Finding::new("Table", Status::Problem, error)

@@ -1,10 +1,13 @@
 //! One line of the results: an event or a metric.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 use papi::{Count, Error, Event, Source, Value};
 use serde::Serialize;
 use serde_json::Number;
 
-use super::selection::{ChosenEvent, ChosenMetric, Selection};
+use super::selection::{ChosenEvent, ChosenMetric, Counter, Selection};
 
 #[derive(Default, Serialize)]
 pub struct Row {
@@ -45,60 +48,45 @@ fn number(value: Value) -> Result<Number, String> {
 }
 
 impl Row {
-    fn with_figure(mut self, figure: Figure, counts_program: bool) -> Self {
-        match figure {
-            Ok((value, source, coverage)) => {
-                (self.value, self.coverage) = (Some(value), Some(coverage));
-                self.source = source.to_string();
-                self.scope = Some(if counts_program { "program" } else { "machine" });
-                if !self.only_on.is_empty() {
-                    let caveat = format!(
-                        "{} It holds only what happened on the cores of {}, and nothing for the program's time on the others.",
-                        self.note,
-                        self.only_on.join(" and ")
-                    );
-                    self.note = caveat.trim_start().to_owned();
-                }
+    /// A row with the caveats of the events that it is made of.
+    fn new(name: &str, unit: &str, figure: Figure, counters: &[&Counter]) -> Self {
+        let (name, unit) = (name.to_owned(), unit.to_owned());
+        let (value, source, coverage) = match figure {
+            Ok(figure) => figure,
+            Err(note) => {
+                let source = "not counted".to_owned();
+                return Self {
+                    name,
+                    unit,
+                    source,
+                    note,
+                    ..Self::default()
+                };
             }
-            Err(reason) => {
-                (self.source, self.note) = ("not counted".to_owned(), reason);
-                self.only_on.clear();
-            }
-        }
-        self
-    }
-
-    fn of_event(chosen: &ChosenEvent, count: &papi::Result<Count>) -> Self {
-        let mut row = Self {
-            name: chosen.name.clone(),
-            ..Self::default()
         };
-        if let Ok(counter) = &chosen.counter {
-            row.unit.clone_from(&counter.info.units);
-            row.only_on.clone_from(&counter.info.only_on);
-            // The source says all that an emulated event's note does.
-            if counter.info.emulated.is_none() {
-                row.note.clone_from(&counter.info.note);
-            }
+        let infos = counters.iter().map(|counter| &counter.info);
+        let only_on: BTreeSet<_> = infos.clone().flat_map(|info| &info.only_on).collect();
+        let only_on: Vec<_> = only_on.into_iter().copied().collect();
+        // The source says all that an emulated event's note does.
+        let noted = infos.filter(|info| info.emulated.is_none() && !info.note.is_empty());
+        let mut notes: IndexSet<_> = noted.map(|info| info.note.clone()).collect();
+        if !only_on.is_empty() {
+            notes.insert(format!(
+                "Holds only what happened on the cores of {}, and nothing for the program's time on the others.",
+                only_on.join(" and ")
+            ));
         }
-        let figure = (count.as_ref().map_err(reason))
-            .and_then(|count| Ok((number(count.value)?, count.source, count.coverage)));
-        let counts_program = (chosen.counter.as_ref()).is_ok_and(|own| own.counts_program());
-        row.with_figure(figure, counts_program)
-    }
-
-    fn of_metric(chosen: &ChosenMetric, events: &[Self], figure: Figure) -> Self {
-        let operands = || chosen.operands.iter().flatten().map(|&at| &events[at]);
-        let mut only_on: Vec<_> = operands().flat_map(|row| row.only_on.clone()).collect();
-        only_on.sort_unstable();
-        only_on.dedup();
-        let row = Self {
-            name: chosen.metric.name().to_owned(),
-            unit: chosen.metric.unit().to_owned(),
+        let counts_program = counters.iter().all(|counter| counter.counts_program());
+        Self {
+            name,
+            value: Some(value),
+            unit,
+            source: source.to_string(),
+            coverage: Some(coverage),
+            scope: Some(if counts_program { "program" } else { "machine" }),
             only_on,
-            ..Self::default()
-        };
-        row.with_figure(figure, operands().all(|row| row.scope == Some("program")))
+            note: Vec::from_iter(notes).join(" "),
+        }
     }
 }
 
@@ -122,10 +110,26 @@ pub fn rows(
     counts: &[papi::Result<Count>],
     seconds: f64,
 ) -> (Vec<Row>, Vec<Row>) {
-    let events: Vec<_> = (selection.events.iter().zip(counts))
-        .map(|(chosen, count)| Row::of_event(chosen, count))
-        .collect();
-    let of_metric = |chosen| Row::of_metric(chosen, &events, compute(chosen, counts, seconds));
-    let metrics = selection.metrics.iter().map(of_metric).collect();
-    (events, metrics)
+    let of_event = |(chosen, count): (&ChosenEvent, &papi::Result<Count>)| {
+        let figure = (count.as_ref().map_err(reason))
+            .and_then(|count| Ok((number(count.value)?, count.source, count.coverage)));
+        let counter = chosen.counter.as_ref().ok();
+        let unit = counter.map_or("", |counter| &counter.info.units);
+        Row::new(&chosen.name, unit, figure, counter.as_slice())
+    };
+    let of_metric = |chosen: &ChosenMetric| {
+        let operands = chosen.operands.iter().flatten();
+        let counters = Vec::from_iter(operands.flat_map(|&at| &selection.events[at].counter));
+        let figure = compute(chosen, counts, seconds);
+        Row::new(
+            chosen.metric.name(),
+            chosen.metric.unit(),
+            figure,
+            &counters,
+        )
+    };
+    (
+        selection.events.iter().zip(counts).map(of_event).collect(),
+        selection.metrics.iter().map(of_metric).collect(),
+    )
 }
