@@ -20,7 +20,6 @@
 
 pub mod abi;
 mod api;
-pub mod catalog;
 pub mod components;
 pub mod discovery;
 pub mod error;
@@ -28,12 +27,14 @@ pub mod events;
 pub mod eventset;
 #[allow(unsafe_code)]
 pub mod ffi;
+pub mod formula;
 pub mod highlevel;
 pub mod library;
+pub mod machine;
 mod metrics;
-pub mod platform;
 #[allow(unsafe_code)]
 pub mod sys;
+pub mod text;
 
 pub use api::*;
 

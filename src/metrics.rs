@@ -1,13 +1,13 @@
 //! Metric groups: the files of `data/groups/`, whose format `docs/commands.md` gives.
 
+use crate::components::perf::table::{self, CoreRole};
 use crate::components::{self, emulated};
 use crate::error::{Error, Result};
-use crate::events::definitions::Definition;
-use crate::events::definitions::table::{self, CoreRole};
-use crate::events::definitions::text::{at_line, first_word, statements};
-use crate::platform::cpu::Identity;
+use crate::formula::Definition;
+use crate::machine::cpu::Identity;
 use crate::sys::root::Root;
-use crate::{catalog, discovery};
+use crate::text::{at_line, first_word, statements};
+use crate::{discovery, events};
 
 /// The term that stands for the elapsed time.
 const SECONDS: &str = "SECONDS";
@@ -109,14 +109,14 @@ impl Metric {
                 definition: definition.clone(),
             };
             chosen.is_countable = all_events(&chosen, |name| {
-                catalog::code_of(name).and_then(discovery::query).is_ok()
+                events::code_of(name).and_then(discovery::query).is_ok()
             });
             if chosen.is_countable {
                 return Some(chosen);
             }
             refused.push(chosen);
         }
-        let exists = |chosen: &&Chosen| all_events(chosen, |name| catalog::code_of(name).is_ok());
+        let exists = |chosen: &&Chosen| all_events(chosen, |name| events::code_of(name).is_ok());
         refused.iter().find(exists).or(refused.first()).cloned()
     }
 }
@@ -179,8 +179,8 @@ fn expand(term: &str) -> Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::events::definitions::preset;
-    use crate::platform::cpu::X86Vendor;
+    use crate::components::preset;
+    use crate::machine::cpu::X86Vendor;
 
     fn x86(vendor: X86Vendor, family: u32, model: u32) -> Identity {
         Identity::X86 {

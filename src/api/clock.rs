@@ -8,7 +8,7 @@
 
 use std::time::Duration;
 
-use crate::platform::clock;
+use crate::machine::clock;
 
 /// Elapsed time in cycles of a clock with a constant rate, from an arbitrary start.
 #[inline]

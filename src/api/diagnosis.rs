@@ -14,9 +14,14 @@ use std::io;
 
 use super::{Error, Result, enter};
 use crate::components::perf;
-use crate::events::native::Machine;
-pub use crate::platform::access::{Access, Seccomp};
-use crate::sys::libpfm;
+<<<<<<< HEAD
+use crate::components::perf::resolver::Machine;
+pub use crate::machine::access::{Access, Seccomp};
+use crate::components::perf::libpfm;
+=======
+use crate::components::perf::libpfm;
+pub use crate::machine::access::{Access, Seccomp};
+>>>>>>> 552d28c (Give events, formulas and perf's resolver one home each)
 use crate::sys::perf::{Attributes, Counter, DUMMY_EVENT, Place};
 use crate::sys::root::Root;
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::{Component, Error, Result, Source, enter};
 use crate::abi::*;
-use crate::catalog::{self, Code, user};
 use crate::components::emulated::Sum;
 use crate::components::perf;
+use crate::components::preset::PRESETS;
 use crate::discovery::{self, natives};
-use crate::events::definitions::formula::Formula;
-use crate::events::definitions::preset::PRESETS;
+use crate::events::{self, Code, user};
+use crate::formula::Formula;
 use crate::highlevel::regions::split_event_list;
 
 /// An event whose name the library knows. This machine may still be unable to count it.
@@ -113,13 +113,13 @@ pub trait ToEvent {
 
 impl Event {
     pub(super) fn from_code(code: i32) -> crate::error::Result<Self> {
-        let name = catalog::name_of(code)?.into();
+        let name = events::name_of(code)?.into();
         Ok(Self { code, name })
     }
 
     /// Finds an event of any kind and component, in any case. The error suggests a similar name.
     pub fn named(name: &str) -> Result<Self> {
-        enter(|| Self::from_code(catalog::code_of(name)?))
+        enter(|| Self::from_code(events::code_of(name)?))
     }
 
     /// Every preset, whether or not this machine can count it.
@@ -174,7 +174,7 @@ impl Event {
 
     /// The component that counts it. This fails if the event has no definition on this machine.
     pub fn component(&self) -> Result<Component> {
-        enter(|| Ok(Component(catalog::event(self.code)?.component)))
+        enter(|| Ok(Component(events::event(self.code)?.component)))
     }
 
     /// Fails, with the reason, if adding the event to a new set would.
@@ -244,7 +244,7 @@ impl Event {
 }
 
 /// `None` unless the emulator counts one of its terms. One modelled term makes it modelled.
-pub(super) fn emulation_of(event: &catalog::Event) -> Option<Source> {
+pub(super) fn emulation_of(event: &events::Event) -> Option<Source> {
     let sums = (event.terms.iter()).filter_map(|term| term.selector.downcast_ref::<Sum>());
     sums.map(|sum| match sum.is_exact() {
         true => Source::EmulatedExact,

@@ -6,9 +6,9 @@ use super::event::emulation_of;
 use super::exec_check::ExecCheck;
 use super::{Component, Count, Error, Event, Result, Source, ToEvent, Value, enter};
 use crate::abi::*;
-use crate::catalog;
 use crate::components::emulated::programs;
 use crate::components::{Multiplex, Settings};
+use crate::events;
 use crate::eventset::PrivateSet;
 
 /// Events of one component that start and stop together. Dropping the set frees its counters.
@@ -189,7 +189,7 @@ impl EventSet {
     /// Adds an event to a stopped set.
     pub fn add(&mut self, event: impl ToEvent) -> Result<()> {
         let event = event.to_event()?;
-        let definition = enter(|| catalog::event(event.code()))?;
+        let definition = enter(|| events::event(event.code()))?;
         let component = Component(definition.component);
         if self.options.target == Target::Programs && component != Component::CPU {
             let detail = format!("The {component} component cannot follow a program.");

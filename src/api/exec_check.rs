@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use super::Target;
-use crate::catalog;
+use crate::events;
 use crate::components::Multiplex;
 use crate::error::{Error, Result};
 use crate::eventset::PrivateSet;
@@ -37,12 +37,12 @@ impl Shared {
         not_inherited.configure(|set| {
             set.change_settings(|settings| settings.multiplex = Some(Multiplex::default()))?;
             // Before Linux 6.2, hardware counters are swapped apart from the others. There may be no PMU.
-            let _ = catalog::named("perf::CYCLES").and_then(|cycles| set.add(cycles));
-            set.add(catalog::named(PAGE_FAULTS)?)
+            let _ = events::named("perf::CYCLES").and_then(|cycles| set.add(cycles));
+            set.add(events::named(PAGE_FAULTS)?)
         })?;
         page_faults.configure(|set| {
             set.change_settings(|settings| Target::Programs.apply(settings))?;
-            set.add(catalog::named(PAGE_FAULTS)?)
+            set.add(events::named(PAGE_FAULTS)?)
         })?;
         page_faults.start()?;
         Ok(Self {

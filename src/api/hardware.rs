@@ -13,12 +13,12 @@
 //! ```
 
 use super::{CpuTable, Error, Result};
-use crate::events::definitions::table::{self, CoreRole};
-use crate::events::native;
-pub use crate::platform::caches::{Associativity, Cache, Contents, Tlb};
-use crate::platform::cpu::Identity;
-use crate::platform::machine::Machine;
-use crate::platform::processor::Processor;
+use crate::components::perf::resolver;
+use crate::components::perf::table::{self, CoreRole};
+use crate::machine::HardwareInfo;
+pub use crate::machine::caches::{Associativity, Cache, Contents, Tlb};
+use crate::machine::cpu::Identity;
+use crate::machine::processor::Processor;
 use crate::sys::root::Root;
 
 /// A description of the machine. Where cores differ, it is that of the first online CPU.
@@ -113,7 +113,7 @@ pub struct CorePmu {
 impl Hardware {
     /// This machine, as it was at the first call.
     pub fn host() -> Result<Self> {
-        let machine = Machine::host().map_err(Error)?;
+        let machine = HardwareInfo::host().map_err(Error)?;
         let topology = &machine.topology;
         let release = Root::system().text("proc/sys/kernel/osrelease");
         let is_online = |cpu: &u32| topology.online.contains(cpu);
@@ -179,7 +179,7 @@ impl Cpu {
 
 /// One PMU for each kind of core: several on a hybrid CPU, and none in most virtual machines.
 pub fn core_pmus() -> Result<Vec<CorePmu>> {
-    let pmus = native::Machine::host().core_pmus().map_err(Error)?;
+    let pmus = resolver::Pmus::host().core_pmus().map_err(Error)?;
     let public = pmus.iter().map(|pmu| CorePmu {
         name: &pmu.name,
         cpus: &pmu.cpus,
@@ -190,5 +190,5 @@ pub fn core_pmus() -> Result<Vec<CorePmu>> {
 
 /// The usual name of the hypervisor, such as `KVM`, or `None` if there is no sign of one.
 pub fn hypervisor() -> Option<String> {
-    crate::platform::hypervisor(&Root::system())
+    crate::machine::hypervisor(&Root::system())
 }

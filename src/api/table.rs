@@ -2,9 +2,9 @@
 
 use super::{Error, EventInfo, EventKind, Result, Term, Topic};
 use crate::abi::PAPI_ENOEVNT;
-use crate::catalog::Code;
-use crate::events::definitions::preset::{self, PRESETS};
-use crate::events::definitions::table::{self, Table};
+use crate::components::perf::table::{self, Table};
+use crate::components::preset::{self, PRESETS};
+use crate::events::Code;
 
 /// The presets and native events of one model of CPU. Nothing in it is checked on this machine.
 ///

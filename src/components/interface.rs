@@ -11,7 +11,7 @@ use crate::abi::{
     PAPI_UPDATETYPE_ARBITRARY,
 };
 use crate::error::{Error, Result};
-use crate::events::definitions::Definition;
+use crate::formula::Definition;
 
 /// What is known of a component without starting it.
 #[derive(Debug)]

@@ -6,6 +6,7 @@ pub mod emulated;
 mod files;
 mod interface;
 pub mod perf;
+pub mod preset;
 mod rapl;
 mod refusals;
 mod sde;

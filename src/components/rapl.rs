@@ -11,10 +11,10 @@ use super::{
     unknown_name,
 };
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_DATATYPE_UINT64, PAPI_DOM_ALL, PAPI_ECMP, PAPI_ECOUNT};
+use crate::components::perf::encoding::KernelEvent;
+use crate::components::perf::resolver::Pmus;
 use crate::error::{Error, Hot, Result};
-use crate::events::encoding::KernelEvent;
-use crate::events::native::Machine;
-use crate::platform::files::{CPUS, number};
+use crate::machine::files::{CPUS, number};
 use crate::sys::root::Root;
 
 /// Upstream's name, what uses the energy, the power PMUs' events, and the powercap zone.
@@ -106,7 +106,7 @@ impl Meter {
 }
 
 fn meters() -> Result<BTreeMap<String, Meter>> {
-    let (machine, mut meters) = (Machine::host(), BTreeMap::new());
+    let (machine, mut meters) = (Pmus::host(), BTreeMap::new());
     let root = machine.root();
     let zones = Zone::all(root)?;
     for (name, user, events, zone_name) in DOMAINS {

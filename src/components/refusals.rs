@@ -2,7 +2,7 @@
 
 use super::Descriptor;
 use crate::error::{Error, Result};
-use crate::events::nearest::nearest;
+use crate::text::nearest;
 
 /// The first failure, unless some attempt succeeds.
 pub fn any_works<T>(attempts: impl Iterator<Item = Result<T>>) -> Result<()> {

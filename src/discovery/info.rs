@@ -4,8 +4,8 @@ use std::ffi::c_int;
 use std::sync::Arc;
 
 use super::{is_available, natives};
-use crate::catalog::{self, Code, Event, user};
 use crate::error::Result;
+use crate::events::{self, Code, Event, user};
 use crate::eventset;
 
 #[derive(Debug, Default)]
@@ -20,15 +20,15 @@ pub struct EventInfo {
 }
 
 pub fn describe(code: c_int) -> Result<EventInfo> {
-    let name = catalog::name_of(code)?;
+    let name = events::name_of(code)?;
     let countable = || {
-        let event = catalog::event(code);
+        let event = events::event(code);
         let available = is_available(event.clone().and_then(eventset::check_countable))?;
         Result::Ok(event.ok().filter(|_| available))
     };
     match Code::split(code)? {
         Code::Preset(index) => {
-            let preset = catalog::preset_at(index)?;
+            let preset = events::preset_at(index)?;
             let (short, long) = (preset.short.to_owned(), preset.long.to_owned());
             Ok(EventInfo {
                 name,
@@ -51,14 +51,13 @@ pub fn describe(code: c_int) -> Result<EventInfo> {
             })
         }
         Code::Native(_) => {
-            let event = catalog::event(code)?;
+            let event = events::event(code)?;
             let description = |event: &Event| event.terms[0].description.clone();
             let long = match natives::parent_of(code) {
                 // Listings find a variant's own description after this marker.
-                Some((parent, meaning)) => format!(
-                    "{}, masks:{meaning}",
-                    description(&*catalog::event(parent)?)
-                ),
+                Some((parent, meaning)) => {
+                    format!("{}, masks:{meaning}", description(&*events::event(parent)?))
+                }
                 None => description(&event),
             };
             Ok(EventInfo {

@@ -11,11 +11,11 @@ pub use info::{EventInfo, describe};
 
 use crate::abi::{PAPI_ENOMEM, PAPI_ESYS};
 use crate::error::Result;
-use crate::{catalog, eventset};
+use crate::{events, eventset};
 
 /// Fails as adding the event to a new set would.
 pub fn query(code: c_int) -> Result<()> {
-    eventset::check_countable(catalog::event(code)?)
+    eventset::check_countable(events::event(code)?)
 }
 
 /// Turns a refusal into "no", but passes on a failure that says nothing about the event.

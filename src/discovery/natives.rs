@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use super::is_available;
 use crate::error::Result;
 use crate::sys::lock::Lock;
-use crate::{catalog, components, eventset};
+use crate::{components, events, eventset};
 
 /// The walks that have begun. A step gets only a code, so each code leads to the next.
 #[derive(Default)]
@@ -33,7 +33,7 @@ fn link(links: &mut BTreeMap<c_int, Option<c_int>>, codes: &[c_int]) {
 }
 
 fn countable(component: usize, name: &str) -> Result<Option<c_int>> {
-    let event = catalog::native_of(component, name);
+    let event = events::native_of(component, name);
     let code = event.as_ref().ok().map(|event| event.code);
     let available = is_available(event.and_then(eventset::check_countable))?;
     Ok(code.filter(|_| available))
@@ -50,7 +50,7 @@ pub fn list(index: usize) -> Result<Vec<c_int>> {
         match countable(index, &name)? {
             Some(code) => codes.push(code),
             // If the name is whole and the kernel refuses it, it refuses the masks too.
-            None if catalog::native_of(index, &name).is_ok() => {}
+            None if events::native_of(index, &name).is_ok() => {}
             None => {
                 for mask in component.unit_masks(&name).unwrap_or_default() {
                     codes.extend(countable(index, &mask)?);
@@ -77,13 +77,13 @@ pub fn next_event(code: c_int) -> Result<Option<c_int>> {
     if let Some(next) = with_walks(follow) {
         return Ok(next);
     }
-    list(catalog::event(code)?.component)?;
+    list(events::event(code)?.component)?;
     Ok(with_walks(follow).flatten())
 }
 
 /// The codes of an event's unit masks and qualifiers, as far as they can be counted.
 pub fn variants(code: c_int) -> Result<Vec<c_int>> {
-    let event = catalog::event(code)?;
+    let event = events::event(code)?;
     let component = components::enabled(event.component)?;
     let masks = component
         .unit_masks(&event.name)
@@ -97,7 +97,7 @@ pub fn variants(code: c_int) -> Result<Vec<c_int>> {
         let is_new =
             |variant: &c_int| *variant != code && found.iter().all(|(other, _)| other != variant);
         if let Some(variant) = countable(event.component, &name)?.filter(is_new) {
-            let own = || catalog::event(variant).map(|event| event.terms[0].description.clone());
+            let own = || events::event(variant).map(|event| event.terms[0].description.clone());
             found.push((variant, meaning.map_or_else(own, Ok)?));
         }
     }

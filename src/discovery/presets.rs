@@ -3,9 +3,9 @@
 use std::ffi::c_int;
 
 use super::{is_available, query};
-use crate::catalog::{Code, user};
+use crate::components::preset::PRESETS;
 use crate::error::Result;
-use crate::events::definitions::preset::PRESETS;
+use crate::events::{Code, user};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filter {

@@ -13,9 +13,9 @@ use super::set::{Member, Phase};
 use super::values::Effect;
 use super::{EventSet, threads};
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_NULL};
-use crate::catalog::Event;
 use crate::components::{self, Component, Request, Settings, Source, defaults};
 use crate::error::{Error, Result};
+use crate::events::Event;
 use crate::sys::signal::CpuTimer;
 
 /// Runs `change` with exclusive access to a stopped set.

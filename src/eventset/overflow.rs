@@ -15,10 +15,10 @@ use super::threads::{self, Thread};
 use super::values::evaluate;
 use super::{EventSet, Profile};
 use crate::abi::{PAPI_ECOUNT, PAPI_GRN_THR, PAPI_NULL};
+use crate::components::perf::encoding::{Class, KernelEvent};
 use crate::components::{self, Settings};
 use crate::error::{Error, Fault, Hot, Result};
-use crate::events::encoding::{Class, KernelEvent};
-use crate::platform::clock;
+use crate::machine::clock;
 use crate::sys::signal::{self, Interruption};
 
 /// How often the timer looks at counters that cannot signal. The kernel rounds it up to its tick.

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::registry::{self, SharedSet};
 use super::{EventSet, Started, configure, lifecycle, threads};
 use crate::abi::PAPI_ENOEVST;
-use crate::catalog::Event;
 use crate::error::{Fault, Hot, Result};
+use crate::events::Event;
 
 static SHUT_DOWN: Fault = Fault::new(
     PAPI_ENOEVST,

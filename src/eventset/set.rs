@@ -12,9 +12,9 @@ use crate::abi::{
     PAPI_ATTACHED, PAPI_CPU_ATTACHED, PAPI_EISRUN, PAPI_ENOCMP, PAPI_MULTIPLEXING,
     PAPI_OVERFLOWING, PAPI_PROFILING, PAPI_RUNNING, PAPI_STOPPED,
 };
-use crate::catalog::Event;
 use crate::components::Settings;
 use crate::error::{Fault, Hot};
+use crate::events::Event;
 use crate::sys::thread::Affinity;
 
 pub(super) static IS_RUNNING: Fault = Fault::new(

@@ -9,8 +9,8 @@ use super::layout::EventWords;
 use super::open_counters::{CounterState, rise};
 use super::set::{Member, Phase};
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT};
-use crate::catalog::Event;
 use crate::error::{Fault, Hot};
+use crate::events::Event;
 use crate::sys::signal::write_stderr;
 
 /// Several times what the kernel needs to give each of the most events that a set holds a turn.

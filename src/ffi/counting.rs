@@ -8,7 +8,7 @@ use super::pointers::{NULL_POINTER, place};
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_OK};
 use crate::error::Hot;
 use crate::eventset::{self, EventSet, SharedSet, Started, SwitchedOff};
-use crate::platform::clock;
+use crate::machine::clock;
 
 /// Pins a set, and passes it to `call` with the caller's array, which has a place for each event.
 #[inline(always)]

@@ -10,8 +10,8 @@ use super::machine::{associativity_code, hardware_info, int};
 use super::pointers::place;
 use crate::abi::*;
 use crate::error::{Error, Result};
-use crate::platform::caches::Contents::{Data, Instructions, Unified};
-use crate::platform::machine::Machine;
+use crate::machine::HardwareInfo;
+use crate::machine::caches::Contents::{Data, Instructions, Unified};
 
 /// A handle is the address of one of these.
 static TYPES: [c_int; 3] = [
@@ -131,7 +131,7 @@ fn type_attribute(id: c_int, attribute: c_int) -> Result<Value> {
 }
 
 fn cpu_attribute(id: c_int, attribute: c_int) -> Result<Value> {
-    let (machine, info) = (Machine::host()?, hardware_info()?);
+    let (machine, info) = (HardwareInfo::host()?, hardware_info()?);
     let topology = &machine.topology;
     let missing = |what| Error::invalid(format!("This machine has no {what} {id}."));
     let node = || {
@@ -171,7 +171,7 @@ fn cpu_attribute(id: c_int, attribute: c_int) -> Result<Value> {
 }
 
 /// The attributes are four properties of four caches. Callers take a size of 0 to mean no such cache.
-fn cache_attribute(machine: &Machine, index: usize) -> c_int {
+fn cache_attribute(machine: &HardwareInfo, index: usize) -> c_int {
     let (level, contents) = [(1, Instructions), (1, Data), (2, Unified), (3, Unified)][index % 4];
     machine.cache(level, contents).map_or(0, |cache| {
         let ways = associativity_code(cache.associativity);

@@ -6,11 +6,11 @@ use std::mem::offset_of;
 use super::guard::{cold, question};
 use super::pointers::{NULL_POINTER, fill, name, place};
 use crate::abi::*;
-use crate::catalog::{self, Code, Event};
 use crate::components::{self, Reading};
 use crate::discovery::presets::{self, Filter};
 use crate::discovery::{self, EventInfo, natives};
 use crate::error::{Error, Fault, Result};
+use crate::events::{self, Code, Event};
 use crate::library::{self, version};
 
 static NO_MORE: Fault = Fault::new(PAPI_ENOEVNT, c"There are no more events of that kind.");
@@ -26,9 +26,9 @@ pub unsafe extern "C" fn PAPI_event_name_to_code(name: *const c_char, code: *mut
         // SAFETY: by the rule.
         let (name, code) = unsafe { (self::name(name)?, place(code)?) };
         if library::require_initialised().is_err() {
-            catalog::user::load_from_environment();
+            events::user::load_from_environment();
         }
-        *code = catalog::code_of(&name)?;
+        *code = events::code_of(&name)?;
         Ok(())
     })
 }
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn PAPI_event_name_to_code(name: *const c_char, code: *mut
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_event_code_to_name(EventCode: c_int, out: *mut c_char) -> c_int {
     question(|| {
-        let name = catalog::name_of(EventCode)?;
+        let name = events::name_of(EventCode)?;
         // Programs pass shorter arrays than they should, so nothing is written past the name.
         // SAFETY: by the rule.
         fill(
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn PAPI_query_named_event(EventName: *const c_char) -> c_i
         // SAFETY: by the rule.
         let name = unsafe { name(EventName) }?;
         library::require_initialised()?;
-        discovery::query(catalog::code_of(&name)?)
+        discovery::query(events::code_of(&name)?)
     })
 }
 
@@ -74,8 +74,8 @@ pub unsafe extern "C" fn PAPI_query_named_event(EventName: *const c_char) -> c_i
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_event_component(EventCode: c_int) -> c_int {
     question(|| match Code::split(EventCode)? {
-        Code::Preset(index) => catalog::preset_at(index).map(|_| components::CPU),
-        _ => Ok(catalog::event(EventCode)?.component),
+        Code::Preset(index) => events::preset_at(index).map(|_| components::CPU),
+        _ => Ok(events::event(EventCode)?.component),
     })
 }
 

@@ -10,11 +10,11 @@ use super::guard;
 use super::pointers::{fill, place};
 use crate::abi::*;
 use crate::error::Result;
-use crate::platform::caches::{Associativity, Cache, Contents, Tlb};
-use crate::platform::cpu::Identity;
-use crate::platform::images::{Image, Images};
-use crate::platform::machine::Machine;
-use crate::platform::memory::MemoryUse;
+use crate::machine::HardwareInfo;
+use crate::machine::caches::{Associativity, Cache, Contents, Tlb};
+use crate::machine::cpu::Identity;
+use crate::machine::images::{Image, Images};
+use crate::machine::memory::MemoryUse;
 use crate::sys::host;
 use crate::sys::root::Root;
 
@@ -64,7 +64,7 @@ unsafe impl<T> Sync for Frozen<T> {}
 
 pub(super) fn hardware_info() -> Result<&'static PAPI_hw_info_t> {
     static INFO: OnceBox<PAPI_hw_info_t> = OnceBox::new();
-    INFO.get_or_try_init(|| Ok(Box::new(describe(Machine::host()?))))
+    INFO.get_or_try_init(|| Ok(Box::new(describe(HardwareInfo::host()?))))
 }
 
 pub(super) fn executable_info() -> Result<&'static PAPI_exe_info_t> {
@@ -169,7 +169,7 @@ fn address_map(image: &Image, name: &OsStr) -> PAPI_address_map_t {
     }
 }
 
-fn describe(machine: &Machine) -> PAPI_hw_info_t {
+fn describe(machine: &HardwareInfo) -> PAPI_hw_info_t {
     let (processor, topology) = (&machine.processor, &machine.topology);
     let node_sizes = topology.nodes.iter().map(|node| topology.online_in(node));
     PAPI_hw_info_t {
@@ -203,7 +203,7 @@ fn describe(machine: &Machine) -> PAPI_hw_info_t {
     }
 }
 
-fn hierarchy(machine: &Machine) -> PAPI_mh_info_t {
+fn hierarchy(machine: &HardwareInfo) -> PAPI_mh_info_t {
     let mut hierarchy = PAPI_mh_info_t::default();
     for (level, number) in hierarchy.level.iter_mut().zip(1..) {
         let caches = machine.caches.iter().filter(|cache| cache.level == number);

@@ -12,13 +12,13 @@ use super::pointers::{bytes, fill, place};
 use super::sets::{self, inspect};
 use super::{component_info, machine};
 use crate::abi::*;
-use crate::catalog;
 use crate::components::{self, Multiplex, Settings, defaults};
 use crate::discovery::component::{counter_count, multiplex_limit};
 use crate::error::{Error, Result};
+use crate::events;
 use crate::eventset::configure;
 use crate::library::{self, debug, version};
-use crate::platform::topology::online_cpus;
+use crate::machine::topology::online_cpus;
 use crate::sys::lock::Lock;
 use crate::sys::root::Root;
 
@@ -109,7 +109,7 @@ unsafe fn set_for_library(option: c_int, ptr: *mut PAPI_option_t) -> Result<()> 
             }
             PAPI_USER_EVENTS_FILE => {
                 let path = bytes(*member::<*const c_char>(ptr)?, libc::PATH_MAX as usize)?;
-                catalog::user::load(Path::new(OsStr::from_bytes(path)))?;
+                events::user::load(Path::new(OsStr::from_bytes(path)))?;
             }
             _ => set_for_eventset(option, ptr)?,
         }

@@ -10,7 +10,7 @@ use crate::error::{Error, Fault, Hot, Result};
 use crate::eventset::{self, SharedSet, configure};
 use crate::sys::perf::task_has_exited;
 use crate::sys::thread::{Tid, current_tid};
-use crate::{catalog, library};
+use crate::{events, library};
 
 static NEGATIVE_LENGTH: Fault = Fault::new(PAPI_EINVAL, c"An array's length cannot be negative.");
 
@@ -81,7 +81,7 @@ pub extern "C" fn PAPI_get_eventset_component(EventSet: c_int) -> c_int {
 fn add(handle: c_int, find: impl FnOnce() -> Result<c_int>) -> Result<()> {
     // A bad handle is reported before a bad event, and the event is found before the set is held.
     inspect(handle)?;
-    let event = catalog::event(find()?)?;
+    let event = events::event(find()?)?;
     configure(handle, |set| set.add(event))
 }
 
@@ -101,7 +101,7 @@ pub extern "C" fn PAPI_add_event(EventSet: c_int, Event: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_add_named_event(EventSet: c_int, EventName: *const c_char) -> c_int {
     // SAFETY: by the rule.
-    cold(|| add(EventSet, || catalog::code_of(&unsafe { name(EventName) }?)))
+    cold(|| add(EventSet, || events::code_of(&unsafe { name(EventName) }?)))
 }
 
 /// Takes an event out of a stopped set.
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn PAPI_remove_named_event(
     EventName: *const c_char,
 ) -> c_int {
     // SAFETY: by the rule.
-    cold(|| remove(EventSet, || catalog::code_of(&unsafe { name(EventName) }?)))
+    cold(|| remove(EventSet, || events::code_of(&unsafe { name(EventName) }?)))
 }
 
 unsafe fn each(

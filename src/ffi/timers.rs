@@ -2,7 +2,7 @@
 
 use std::ffi::c_longlong;
 
-use crate::platform::clock;
+use crate::machine::clock;
 
 /// Elapsed time in cycles, from an arbitrary start.
 #[unsafe(no_mangle)]

@@ -10,11 +10,11 @@ use crate::abi::{
     PAPI_REF_CYC, PAPI_SP_OPS, PAPI_THREAD_LEVEL_INITED, PAPI_TOT_CYC, PAPI_TOT_INS, PAPI_VEC_DP,
     PAPI_VEC_SP,
 };
-use crate::catalog;
 use crate::error::{Error, Result};
+use crate::events;
 use crate::library;
 use crate::library::version::{self, Version};
-use crate::platform::clock;
+use crate::machine::clock;
 use crate::sys::signal::write_stderr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,7 +148,7 @@ fn begin(rate: Rate, session: &mut Option<Session>) -> Result<()> {
     let wants_reference = matches!(rate, Rate::EventsPerCycle(_)) && event != PAPI_REF_CYC;
     if wants_reference {
         static WARNED: AtomicBool = AtomicBool::new(false);
-        match catalog::event(PAPI_REF_CYC).and_then(|reference| set.add(reference)) {
+        match events::event(PAPI_REF_CYC).and_then(|reference| set.add(reference)) {
             Ok(()) => codes.push(PAPI_REF_CYC),
             // The other results are good, so the call succeeds, but the zero must not pass in silence.
             Err(_) if WARNED.swap(true, Relaxed) => {}

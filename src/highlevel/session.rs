@@ -5,8 +5,8 @@ use std::ffi::c_int;
 
 use super::rates::Meter;
 use crate::abi::PAPI_ENOMEM;
-use crate::catalog;
 use crate::error::{Error, Result};
+use crate::events;
 use crate::eventset::PrivateSet;
 use crate::sys::thread::PerThread;
 
@@ -42,6 +42,6 @@ pub fn set_of(codes: &[c_int]) -> Result<PrivateSet> {
     let set = PrivateSet::create()?;
     codes
         .iter()
-        .try_for_each(|&code| set.add(catalog::event(code)?))?;
+        .try_for_each(|&code| set.add(events::event(code)?))?;
     Ok(set)
 }

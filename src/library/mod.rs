@@ -14,7 +14,7 @@ use crate::error::{Fault, Hot};
 use crate::eventset::{self, threads};
 use crate::sys::fork::{self, ForkBarrier};
 use crate::sys::lock::Lock;
-use crate::{catalog, components, discovery};
+use crate::{components, discovery, events};
 
 static NOT_INITIALISED: Fault = Fault::new(
     PAPI_ENOINIT,
@@ -72,10 +72,10 @@ pub fn initialise(level: c_int) {
     let _transition = TRANSITION.lock();
     if require_initialised().is_err() {
         components::read_disabled_from_environment();
-        catalog::user::load_from_environment();
+        events::user::load_from_environment();
         // There, `PAPI_read_ts` needs the clock rate, and finding it must not land in a measurement.
         if cfg!(target_arch = "aarch64") {
-            crate::platform::clock::max_mhz();
+            crate::machine::clock::max_mhz();
         }
     }
     LEVEL.fetch_or(level, AcqRel);
@@ -90,6 +90,6 @@ pub fn shut_down() {
     eventset::destroy_all();
     threads::forget_all();
     components::defaults::forget();
-    catalog::forget_definitions();
+    events::forget_definitions();
     discovery::component::forget();
 }

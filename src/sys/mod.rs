@@ -2,13 +2,12 @@
 
 pub mod arch;
 pub mod buckets;
-mod dynamic;
+pub mod dynamic;
 pub mod exit;
 pub mod files;
 pub mod fork;
 pub mod host;
 pub mod last_error;
-pub mod libpfm;
 pub mod lock;
 pub mod needed;
 pub mod perf;

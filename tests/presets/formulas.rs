@@ -1,4 +1,4 @@
-use papi::events::definitions::formula::Formula;
+use papi::formula::Formula;
 
 /// A random expression in infix and postfix, and its value.
 fn expression(random: &mut fastrand::Rng, depth: u32, counts: &[i64]) -> (String, String, i64) {

@@ -1,7 +1,7 @@
+use papi::components::perf::table::{CoreRole, TableRegistry};
+use papi::components::preset::index_of;
 use papi::error::Result;
-use papi::events::definitions::preset::index_of;
-use papi::events::definitions::table::{CoreRole, Shelf};
-use papi::platform::cpu::{Identity, X86Vendor};
+use papi::machine::cpu::{Identity, X86Vendor};
 
 use crate::{damaged, file_of, saved_forms};
 
@@ -22,8 +22,8 @@ fn x86(vendor: X86Vendor, family: u32, model: u32) -> Identity {
     }
 }
 
-fn shelf_with(text: impl AsRef<[u8]>) -> Result<Shelf> {
-    Shelf::with_files(file_of(text).path())
+fn registry_with(text: impl AsRef<[u8]>) -> Result<TableRegistry> {
+    TableRegistry::with_files(file_of(text).path())
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn each_cpu_finds_its_table() {
     let intel = |model| x86(X86Vendor::Intel, 6, model);
     let amd = |family, model| x86(X86Vendor::Amd, family, model);
     let arm = |implementer, part| Identity::Arm { implementer, part };
-    let shelf = Shelf::built_in();
+    let registry = TableRegistry::built_in();
     for (cpu, role, name) in [
         (intel(0x55), Only, Some("skx")),
         (intel(0x97), Only, Some("adl_glc")),
@@ -48,7 +48,7 @@ fn each_cpu_finds_its_table() {
         (Identity::Unknown, Only, None),
     ] {
         assert_eq!(
-            shelf.for_cpu(&cpu, role).unwrap().map(|t| t.name),
+            registry.for_cpu(&cpu, role).unwrap().map(|t| t.name),
             name,
             "{cpu:?}"
         );
@@ -57,8 +57,8 @@ fn each_cpu_finds_its_table() {
 
 #[test]
 fn only_marked_masks_combine() {
-    let shelf = Shelf::built_in();
-    let skx = shelf.by_name("CLX").unwrap().unwrap();
+    let registry = TableRegistry::built_in();
+    let skx = registry.by_name("CLX").unwrap().unwrap();
     let config = |name| skx.native(name).map(|event| event.config);
     assert_eq!(config("fp_arith:scalar_single:Scalar_Double"), Some(0x03c7));
     assert_eq!(config("L2_RQSTS:CODE_RD_HIT:RFO_MISS"), None);
@@ -71,9 +71,9 @@ fn a_users_table_overrides_and_extends() {
         .into_iter()
         .chain([SAMPLE.to_uppercase()])
     {
-        let shelf = shelf_with(form).unwrap();
+        let registry = registry_with(form).unwrap();
         let cpu = x86(X86Vendor::Intel, 6, 0x55);
-        let table = shelf.for_cpu(&cpu, CoreRole::Only).unwrap().unwrap();
+        let table = registry.for_cpu(&cpu, CoreRole::Only).unwrap().unwrap();
         let event = table.native("WORK:HARD").unwrap();
         assert_eq!((event.config, event.config1), (0x1234, 0x56));
         let total = &table.definitions(index_of("papi_tlb_tl").unwrap())[0];
@@ -92,7 +92,7 @@ fn a_bad_line_is_named() {
         ("preset PAPI_FP_OPS = WORK:EASY", "not an event"),
         ("preset PAPI_FP_OPS = PAPI_FP_OPS", "by itself"),
     ] {
-        let refusal = shelf_with(format!("{SAMPLE}{line}"))
+        let refusal = registry_with(format!("{SAMPLE}{line}"))
             .err()
             .unwrap()
             .to_string();
@@ -108,8 +108,8 @@ fn a_damaged_table_works_or_is_refused_by_name() {
     let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..200 {
         let file = file_of(damaged(SAMPLE, &mut random));
-        match Shelf::with_files(file.path()) {
-            Ok(shelf) => assert!(shelf.all().is_ok()),
+        match TableRegistry::with_files(file.path()) {
+            Ok(registry) => assert!(registry.all().is_ok()),
             Err(cause) => assert!(cause.to_string().starts_with(file.path().to_str().unwrap())),
         }
     }
@@ -117,8 +117,8 @@ fn a_damaged_table_works_or_is_refused_by_name() {
 
 #[test]
 fn the_manual_has_each_tables_preset_count() {
-    let shelf = Shelf::built_in();
-    let rows = shelf.all().unwrap().into_iter().map(|table| {
+    let registry = TableRegistry::built_in();
+    let rows = registry.all().unwrap().into_iter().map(|table| {
         let count = (0..108)
             .filter(|&i| !table.definitions(i).is_empty())
             .count();

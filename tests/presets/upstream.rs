@@ -7,8 +7,10 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, io};
 
-use papi::events::definitions::table::{Shelf, Table};
-use papi::events::definitions::{Definition, preset, user};
+use papi::components::perf::table::{Table, TableRegistry};
+use papi::components::preset;
+use papi::events::user_file;
+use papi::formula::Definition;
 
 type Configs = (u64, u64);
 
@@ -111,9 +113,9 @@ fn assert_listed(found: &BTreeMap<(&str, String), String>, presets: bool) {
 #[test]
 fn x86_encodings_are_libpfms() {
     let Some(prefix) = upstream() else { return };
-    let shelf = Shelf::built_in();
+    let registry = TableRegistry::built_in();
     let mut found = BTreeMap::new();
-    for table in shelf.all().unwrap() {
+    for table in registry.all().unwrap() {
         if table.name.starts_with("arm_") || NEWER_THAN_LIBPFM.contains(&table.name) {
             continue;
         }
@@ -185,11 +187,11 @@ fn weights(
 #[test]
 fn formulas_are_upstreams() {
     let Some(prefix) = upstream() else { return };
-    let shelf = Shelf::built_in();
+    let registry = TableRegistry::built_in();
     let mut found = BTreeMap::new();
-    for table in shelf.all().unwrap() {
+    for table in registry.all().unwrap() {
         for pmu in pmus(table) {
-            let file = user::parse_file(&prefix.join("share/papi/papi_events.csv"), &[pmu]);
+            let file = user_file::parse_file(&prefix.join("share/papi/papi_events.csv"), &[pmu]);
             let events = file.unwrap().events.into_iter();
             let theirs: BTreeMap<_, _> = events.map(|e| (e.name, e.definition)).collect();
             let terms = theirs.values().flat_map(|d| &d.terms).map(String::as_str);

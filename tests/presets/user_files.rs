@@ -1,4 +1,4 @@
-use papi::events::definitions::user::{UserFile, parse_file};
+use papi::events::user_file::{UserFile, parse_file};
 
 use crate::{damaged, file_of, saved_forms};
 

@@ -12,10 +12,10 @@ pub use events::Sum;
 use self::counters::EmulatedCounters;
 use super::{Component, Descriptor, Native, Request, Source, perf};
 use crate::abi::{PAPI_DOM_USER, PAPI_ECMP, PAPI_GRN_PROC, PAPI_GRN_THR};
+use crate::components::perf::encoding::{Class, KernelEvent};
+use crate::components::preset::{self, PRESETS};
 use crate::error::{Error, Result};
-use crate::events::definitions::Definition;
-use crate::events::definitions::preset::{self, PRESETS};
-use crate::events::encoding::{Class, KernelEvent};
+use crate::formula::Definition;
 use crate::sys::valgrind::{self, PROTOCOL_VERSION};
 
 const PMU: &str = "emulated";

@@ -3,7 +3,7 @@
 use super::{Entry, Field, FileComponent, Kind};
 use crate::components::Descriptor;
 use crate::error::Result;
-use crate::platform::files::numbered;
+use crate::machine::files::numbered;
 use crate::sys::root::Root;
 
 pub static CORETEMP: FileComponent = FileComponent::new(

@@ -4,7 +4,7 @@ use super::{Entry, Field, FileComponent, Kind};
 use crate::abi::{PAPI_DOM_KERNEL, PAPI_DOM_USER};
 use crate::components::Descriptor;
 use crate::error::Result;
-use crate::platform::files::numbered;
+use crate::machine::files::numbered;
 use crate::sys::root::Root;
 
 pub static INFINIBAND: FileComponent = FileComponent::new(

@@ -4,8 +4,8 @@ use super::{Entry, Field, FileComponent, Kind};
 use crate::abi::{PAPI_DATATYPE_UINT64, PAPI_DOM_ALL};
 use crate::components::Descriptor;
 use crate::error::Result;
-use crate::platform::cpu::{Identity, X86Vendor};
-use crate::platform::files::{number, numbered};
+use crate::machine::cpu::{Identity, X86Vendor};
+use crate::machine::files::{number, numbered};
 use crate::sys::root::Root;
 
 pub static POWERCAP: FileComponent = FileComponent::new(

@@ -4,7 +4,7 @@ use super::field::words;
 use super::{Entry, Field, FileComponent, Kind};
 use crate::components::Descriptor;
 use crate::error::Result;
-use crate::platform::files::is_live;
+use crate::machine::files::is_live;
 use crate::sys::root::Root;
 
 pub static NET: FileComponent = FileComponent::new(

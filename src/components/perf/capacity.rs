@@ -3,21 +3,21 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::diagnosis::{self, Attempt};
+use super::encoding::{Class, Encoding, KernelEvent, Levels, Part};
 use super::open::Opener;
 use super::plan::{Inherit, Spec};
+use super::resolver::{Pmus, Scope};
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOEVNT, PAPI_EPERM};
 use crate::components::{Component, Native, Request, Settings};
 use crate::error::Result;
-use crate::events::encoding::{Class, Encoding, KernelEvent, Levels, Part};
-use crate::events::native::{Machine, Scope};
-use crate::platform::access::Access;
+use crate::machine::access::Access;
 use crate::sys::perf::{Counter, DUMMY_EVENT, Place};
 
 /// More than any core PMU has.
 const MOST_COUNTERS: usize = 40;
 
 /// Opens an event that counts nothing, so that only permission can be lacking.
-fn try_dummy(machine: &Machine, place: Place, kernel: bool) -> Result<()> {
+fn try_dummy(machine: &Pmus, place: Place, kernel: bool) -> Result<()> {
     let (pmu_type, config) = DUMMY_EVENT;
     let spec = Spec {
         part: Part {
@@ -53,11 +53,11 @@ fn try_dummy(machine: &Machine, place: Place, kernel: bool) -> Result<()> {
 }
 
 pub fn may_count_kernel() -> bool {
-    !try_dummy(Machine::host(), Place { task: 0, cpu: -1 }, true)
+    !try_dummy(Pmus::host(), Place { task: 0, cpu: -1 }, true)
         .is_err_and(|error| error.code() == PAPI_EPERM)
 }
 
-pub fn check_permitted(machine: &Machine, scope: Scope) -> Result<()> {
+pub fn check_permitted(machine: &Pmus, scope: Scope) -> Result<()> {
     let cpu = crate::sys::thread::current_cpu() as i32;
     try_dummy(
         machine,
@@ -71,7 +71,7 @@ pub fn check_permitted(machine: &Machine, scope: Scope) -> Result<()> {
 }
 
 fn open_together(
-    machine: &Machine,
+    machine: &Pmus,
     natives: &[&Native],
     may_probe: bool,
 ) -> Result<super::KernelCounters> {
@@ -90,15 +90,15 @@ fn open_together(
     .open()
 }
 
-fn probes(machine: &Machine) -> Result<Vec<Native>> {
+fn probes(machine: &Pmus) -> Result<Vec<Native>> {
     let named = |event: KernelEvent| Native::new("a probe".to_owned(), String::new(), event);
     Ok(machine.counter_probes()?.into_iter().map(named).collect())
 }
 
 /// The most hardware events that count at once: cycles, instructions, and as many others as fit beside them.
-pub fn hardware_counters(machine: &Machine) -> Result<usize> {
+pub fn hardware_counters(machine: &Pmus) -> Result<usize> {
     static OF_HOST: AtomicUsize = AtomicUsize::new(0);
-    let is_host = std::ptr::eq(machine, Machine::host());
+    let is_host = std::ptr::eq(machine, Pmus::host());
     if is_host && OF_HOST.load(Relaxed) > 0 {
         return Ok(OF_HOST.load(Relaxed));
     }
@@ -134,7 +134,7 @@ pub fn hardware_counters(machine: &Machine) -> Result<usize> {
 
 /// Whether this thread's hardware counters are read without a system call.
 pub fn reads_from_user_space() -> bool {
-    let machine = Machine::host();
+    let machine = Pmus::host();
     let probes = probes(machine).unwrap_or_default();
     let mapped = probes
         .first()

@@ -2,13 +2,13 @@
 
 use std::io;
 
+use super::encoding::Class;
 use super::plan::{Inherit, Spec};
+use super::resolver::Pmus;
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_EPERM, PAPI_ESYS};
 use crate::error::{Error, Result};
-use crate::events::encoding::Class;
-use crate::events::native::Machine;
-use crate::platform::access::{Access, Seccomp};
-use crate::platform::hypervisor;
+use crate::machine::access::{Access, Seccomp};
+use crate::machine::hypervisor;
 use crate::sys::perf::Place;
 use crate::sys::root::Root;
 
@@ -18,7 +18,7 @@ pub struct Attempt {
     pub inherit: Inherit,
 }
 
-pub fn explain(machine: &Machine, cause: &io::Error, attempt: &Attempt) -> Error {
+pub fn explain(machine: &Pmus, cause: &io::Error, attempt: &Attempt) -> Error {
     let errno = cause.raw_os_error().unwrap_or_default();
     let Place { task, cpu } = attempt.place;
     let lacks_pmu = || attempt.spec.is_core() && machine.core_pmus().is_ok_and(<[_]>::is_empty);
@@ -58,7 +58,7 @@ pub fn explain(machine: &Machine, cause: &io::Error, attempt: &Attempt) -> Error
 }
 
 fn is_online(root: &Root, cpu: i32) -> bool {
-    crate::platform::topology::online_cpus(root).is_ok_and(|cpus| cpus.contains(&(cpu as u32)))
+    crate::machine::topology::online_cpus(root).is_ok_and(|cpus| cpus.contains(&(cpu as u32)))
 }
 
 /// The events were each accepted alone.
@@ -89,7 +89,7 @@ pub fn no_pmu(root: &Root) -> Error {
 }
 
 /// The error for a preset that has no definition here.
-pub fn no_definition(machine: &Machine) -> Result<Error> {
+pub fn no_definition(machine: &Pmus) -> Result<Error> {
     Ok(if machine.core_pmus()?.is_empty() {
         no_pmu(machine.root())
     } else {

@@ -3,9 +3,14 @@
 mod capacity;
 mod counters;
 mod diagnosis;
+pub mod encoding;
+#[allow(unsafe_code)]
+pub mod libpfm;
 mod open;
 mod places;
 mod plan;
+pub mod resolver;
+pub mod table;
 #[cfg(test)]
 mod tests;
 
@@ -17,21 +22,21 @@ pub use counters::{KernelCounters, PlainGroup, group_buffer};
 pub use diagnosis::no_pmu;
 pub use plan::user_reads_wanted;
 
+use self::encoding::Class;
 use self::open::Opener;
+use self::resolver::{Pmus, Scope};
 use super::{Component, Descriptor, Native, Request, Source};
 use crate::abi::{
     PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_ECMP, PAPI_GRN_PROC, PAPI_GRN_PROCG, PAPI_GRN_SYS,
     PAPI_GRN_SYS_CPU, PAPI_GRN_THR,
 };
 use crate::error::{Error, Result};
-use crate::events::definitions::Definition;
-use crate::events::encoding::Class;
-use crate::events::native::{Machine, Scope};
+use crate::formula::Definition;
 
 pub struct Perf {
     scope: Scope,
     descriptor: &'static Descriptor,
-    machine: fn() -> &'static Machine,
+    machine: fn() -> &'static Pmus,
 }
 
 pub static CORE: Perf = Perf {
@@ -47,7 +52,7 @@ pub static CORE: Perf = Perf {
         follows_cpus: true,
         ..Descriptor::new("perf_event", "Linux perf_event CPU counters")
     },
-    machine: Machine::host,
+    machine: Pmus::host,
 };
 
 pub static UNCORE: Perf = Perf {
@@ -63,7 +68,7 @@ pub static UNCORE: Perf = Perf {
             "Linux perf_event CPU uncore and northbridge",
         )
     },
-    machine: Machine::host,
+    machine: Pmus::host,
 };
 
 /// On a hybrid CPU, the names of the core PMUs that count these events, unless those are all of them.
@@ -79,13 +84,13 @@ pub fn confining_pmus(natives: &[&Native]) -> Result<Vec<&'static str>> {
     if used.is_empty() {
         return Ok(Vec::new());
     }
-    let pmus = Machine::host().core_pmus()?;
+    let pmus = Pmus::host().core_pmus()?;
     let confined = used.iter().filter(|_| used.len() < pmus.len());
     Ok(confined.map(|&core| pmus[core].name.as_str()).collect())
 }
 
 impl Perf {
-    fn machine(&self) -> &'static Machine {
+    fn machine(&self) -> &'static Pmus {
         (self.machine)()
     }
 }
@@ -172,7 +177,7 @@ impl Component for Perf {
     }
 
     fn qualifiers(&self, _name: &str) -> Vec<(String, String)> {
-        Machine::qualifiers()
+        Pmus::qualifiers()
     }
 
     fn preset(&self, index: usize) -> Result<Vec<Definition>> {

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use super::counters::{Group, KernelCounters, MAX_GROUP, Trigger, group_buffer};
 use super::diagnosis::{self, Attempt};
+use super::encoding::{Class, Levels};
 use super::places::Target;
 use super::plan::{GroupPlan, Inherit, Member, Plan, Spec};
+use super::resolver::Pmus;
 use crate::abi::{PAPI_ECOUNT, PAPI_ESYS};
 use crate::components::Request;
 use crate::error::{Error, Result};
-use crate::events::encoding::{Class, Levels};
-use crate::events::native::Machine;
-use crate::platform::access::Access;
+use crate::machine::access::Access;
 use crate::sys::perf::{Attributes, Counter, Place};
 use crate::sys::root::Root;
 
@@ -43,7 +43,7 @@ fn open_counter(
 }
 
 pub struct Opener<'a> {
-    pub machine: &'a Machine,
+    pub machine: &'a Pmus,
     pub request: &'a Request<'a>,
 }
 

@@ -2,12 +2,12 @@
 
 use std::ffi::c_int;
 
+use super::encoding::{Class, KernelEvent};
 use super::plan::Inherit;
 use crate::abi::{PAPI_ECOMBO, PAPI_GRN_PROC, PAPI_GRN_PROCG, PAPI_GRN_SYS, PAPI_GRN_SYS_CPU};
 use crate::components::Settings;
 use crate::error::{Error, Result};
-use crate::events::encoding::{Class, KernelEvent};
-use crate::platform::topology::online_cpus;
+use crate::machine::topology::online_cpus;
 use crate::sys::perf::Place;
 use crate::sys::root::Root;
 use crate::sys::thread::{Tid, current_cpu, process_group};

@@ -3,14 +3,14 @@
 use std::env;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use super::encoding::{Class, KernelEvent, Levels, Part};
 use super::places;
+use super::resolver::Pmus;
 use crate::abi::{
     PAPI_DOM_KERNEL, PAPI_DOM_SUPERVISOR, PAPI_DOM_USER, PAPI_EBUG, PAPI_ECOMBO, PAPI_ENOSUPP,
 };
 use crate::components::{Native, Request};
 use crate::error::{Error, Result};
-use crate::events::encoding::{Class, KernelEvent, Levels, Part};
-use crate::events::native::Machine;
 use crate::sys::arch::USER_READ_CONFIG1;
 use crate::sys::perf::{
     Attributes, PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING,
@@ -125,7 +125,7 @@ pub fn kernel_event(native: &Native) -> Result<&KernelEvent> {
 }
 
 impl Plan {
-    pub fn new(machine: &Machine, request: &Request, target: &places::Target) -> Result<Self> {
+    pub fn new(machine: &Pmus, request: &Request, target: &places::Target) -> Result<Self> {
         let mut plan = Self {
             groups: Vec::new(),
             triggers: Vec::new(),
@@ -144,7 +144,7 @@ impl Plan {
 
     fn add(
         &mut self,
-        machine: &Machine,
+        machine: &Pmus,
         request: &Request,
         target: &places::Target,
         word: usize,
@@ -240,7 +240,7 @@ impl Plan {
 
     /// On a hybrid CPU, a bundle's groups must between them be able to run all the time. Otherwise time spent on the
     /// other kind of core would look like time without a counter, and be scaled up.
-    fn share_times(&mut self, machine: &Machine) -> Result<()> {
+    fn share_times(&mut self, machine: &Pmus) -> Result<()> {
         for index in 0..self.groups.len() {
             let group = &self.groups[index];
             let Some((Class::Core { core, .. }, _)) = group.pmu else {

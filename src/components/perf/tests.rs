@@ -4,13 +4,13 @@ use std::ffi::c_int;
 use std::ops::Range;
 
 use super::open::Opener;
+use super::resolver::fixtures::{ATOM_TYPE, Fake};
 use super::{CORE, KernelCounters, capacity};
 use crate::abi::{
     PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ECOMBO, PAPI_ENOEVNT, PAPI_ENOSUPP, PAPI_EPERM, PAPI_ESYS,
 };
 use crate::components::{Component, Counters, Native, Request, Settings};
 use crate::error::{Error, Result};
-use crate::events::native::fixtures::{ATOM_TYPE, Fake};
 use crate::sys::perf::fake::{self, Opened};
 
 fn open_in_bundles(

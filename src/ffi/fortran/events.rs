@@ -2,7 +2,7 @@
 
 use super::arguments::*;
 use crate::abi::{PAPI_OK, PAPI_event_info_t};
-use crate::catalog;
+use crate::events;
 use crate::ffi::events::*;
 use crate::ffi::guard::question;
 use crate::ffi::sets::*;
@@ -13,7 +13,7 @@ routines! {
     }
     // Not through the C call, which cuts a name that a longer variable could hold.
     fn event_code_to_name as EVENT_CODE_TO_NAME(event: Int, name: TextVariable) -> check: Int where length {
-        question(|| catalog::name_of(event).map(|found| name.assign(length, found.as_bytes())))
+        question(|| events::name_of(event).map(|found| name.assign(length, found.as_bytes())))
     }
     fn query_event as QUERY_EVENT(event: Int) -> check: Int { PAPI_query_event(event) }
     fn query_named_event as QUERY_NAMED_EVENT(name: Text) -> check: Int where length {

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::settings::{Settings, warn};
 use super::split_event_list;
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECNFLCT, PAPI_ENOMEM, PAPI_ESYS};
-use crate::catalog::{self, Event};
 use crate::components::Reading;
+use crate::components::perf::resolver::generic_names;
 use crate::error::{Error, Result};
-use crate::events::native::generic_names;
+use crate::events::{self, Event};
 use crate::eventset::check_countable;
 use crate::sys::lock::Lock;
 
@@ -113,7 +113,7 @@ fn split_suffix(item: &str) -> (&str, bool) {
 
 /// An event, unless this machine can never count it. One that lacks only a descriptor or a counter gets more tries.
 fn find(name: &str) -> Result<Arc<Event>> {
-    let event = catalog::named(name)?;
+    let event = events::named(name)?;
     match check_countable(event.clone()) {
         Err(error) if ![PAPI_ESYS, PAPI_ENOMEM, PAPI_ECNFLCT].contains(&error.code()) => Err(error),
         _ => Ok(event),

@@ -7,7 +7,7 @@ use std::process;
 
 use super::job::Job;
 use super::settings::{Settings, warn};
-use crate::platform::clock;
+use crate::machine::clock;
 use crate::sys::exit;
 
 /// Added to the number in a file name that is taken. Readers want a number there, and no rank or process id is as high.

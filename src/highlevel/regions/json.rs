@@ -10,7 +10,7 @@ use super::log::{LogView, Row};
 use super::run::Run;
 use super::{FORMAT, UPSTREAM_VERSION};
 use crate::components;
-use crate::platform::machine::Machine;
+use crate::machine::HardwareInfo;
 
 /// Writes nested objects of strings as they come, laid out as upstream's are: scripts search them line by line.
 struct Objects<W> {
@@ -91,7 +91,7 @@ impl Report<'_> {
             depth: 0,
             is_first: true,
         };
-        let machine = Machine::host().ok();
+        let machine = HardwareInfo::host().ok();
         json.braces(|json| {
             json.text("papi_version", UPSTREAM_VERSION)?;
             json.object("papix", |json| self.write_extension(json))?;

@@ -10,8 +10,8 @@ use std::time::Duration;
 use once_cell::race::OnceBox;
 
 use super::OUT_OF_MEMORY;
+use super::append_log::{AppendLog, View};
 use super::columns::{Kind, UNCOUNTED};
-use super::shelf::{Shelf, View};
 use crate::error::Hot;
 use crate::sys::lock::retry_within;
 
@@ -43,11 +43,11 @@ impl Place {
 }
 
 pub struct Log {
-    names: Shelf<OnceBox<Arc<[u8]>>>,
+    names: AppendLog<OnceBox<Arc<[u8]>>>,
     name_numbers: Map<Arc<[u8]>>,
-    regions: Shelf<AtomicI64>,
+    regions: AppendLog<AtomicI64>,
     /// A region's row number, then the values.
-    reads: Shelf<AtomicI64>,
+    reads: AppendLog<AtomicI64>,
     /// Present if the calls from one place share a row.
     shared_rows: Option<Map<Place>>,
 }
@@ -82,10 +82,10 @@ fn add(word: &AtomicI64, amount: i64) {
 impl Log {
     pub fn new(values: usize, aggregates: bool) -> Self {
         Self {
-            names: Shelf::new(1),
+            names: AppendLog::new(1),
             name_numbers: Map::default(),
-            regions: Shelf::new(HEADER + values),
-            reads: Shelf::new(1 + values),
+            regions: AppendLog::new(HEADER + values),
+            reads: AppendLog::new(1 + values),
             shared_rows: aggregates.then(Map::default),
         }
     }

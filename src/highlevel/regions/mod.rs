@@ -1,5 +1,6 @@
 //! Named regions. Each thread records its own without a lock, and the process reports them all when it exits.
 
+mod append_log;
 mod columns;
 mod folder;
 mod job;
@@ -10,7 +11,6 @@ mod recorder;
 mod run;
 mod sampler;
 mod settings;
-mod shelf;
 
 use std::cell::RefCell;
 

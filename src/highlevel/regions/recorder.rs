@@ -8,7 +8,7 @@ use super::run::{Run, Warning};
 use super::sampler::Sampler;
 use super::{NOT_OPEN, NOT_STARTED, OUT_OF_MEMORY};
 use crate::error::{Fault, Hot};
-use crate::platform::clock;
+use crate::machine::clock;
 use crate::sys::fork;
 use crate::{eventset, library};
 

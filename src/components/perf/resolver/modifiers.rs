@@ -1,0 +1,189 @@
+//! The modifiers that any event takes: privilege levels, guest and host, and the CPU.
+
+use super::syntax::Attribute;
+use crate::abi::PAPI_EATTR;
+use crate::components::perf::encoding::{Class, KernelEvent, Levels};
+use crate::error::{Error, Result};
+
+/// Which runs of letters are perf's modifiers, as in `cycles:uk`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Letters {
+    /// All of them. `H` is then perf's host, not libpfm4's hypervisor.
+    Perf,
+    /// Only those that cannot be a vendor's unit mask.
+    Unambiguous,
+}
+
+const SAMPLING: &str = "it sets up sampling, which PAPI_overflow does here";
+const PRECISE: &str = "precise sampling changes no count, and is not provided";
+const PINNED: &str = "an event set is already pinned as a whole, unless it is multiplexed";
+const EXCLUSIVE: &str = "an event set cannot claim the whole PMU";
+
+/// Modifiers that are accepted only when switched off, with the reason.
+const REFUSED: [(&str, &str); 6] = [
+    ("period", SAMPLING),
+    ("freq", SAMPLING),
+    ("precise", PRECISE),
+    ("hw_smpl", PRECISE),
+    ("pinned", PINNED),
+    ("excl", EXCLUSIVE),
+];
+
+#[derive(Debug, Default)]
+pub struct Modifiers {
+    user: Option<bool>,
+    kernel: Option<bool>,
+    hypervisor: Option<bool>,
+    /// A level was named without a value, which selects the named levels and no other.
+    bare_level: bool,
+    guest: Option<bool>,
+    host: Option<bool>,
+    cpu: Option<u32>,
+}
+
+impl Modifiers {
+    /// Takes the modifiers out of `attributes`, which leaves unit masks and a PMU's own modifiers.
+    pub fn extract(attributes: &mut Vec<Attribute>, letters: Letters) -> Result<Self> {
+        let mut modifiers = Self::default();
+        let mut others = Vec::new();
+        for attribute in attributes.drain(..) {
+            if !modifiers.take_letters(attribute, letters)? && !modifiers.take(attribute)? {
+                others.push(attribute);
+            }
+        }
+        *attributes = others;
+        Ok(modifiers)
+    }
+
+    fn take(&mut self, attribute: Attribute) -> Result<bool> {
+        let key = attribute.key.to_ascii_lowercase();
+        let slot = match key.as_str() {
+            "u" => &mut self.user,
+            "k" => &mut self.kernel,
+            "h" => &mut self.hypervisor,
+            "mg" => &mut self.guest,
+            "mh" => &mut self.host,
+            "cpu" => {
+                let cpu = attribute.number_up_to(i32::MAX as u64)? as u32;
+                return set_once(&mut self.cpu, cpu, attribute).map(|()| true);
+            }
+            _ => return is_switched_off(attribute),
+        };
+        set_once(slot, attribute.flag()?, attribute)?;
+        self.bare_level |= key.len() == 1 && attribute.value.is_none();
+        Ok(true)
+    }
+
+    fn take_letters(&mut self, attribute: Attribute, letters: Letters) -> Result<bool> {
+        let known = match letters {
+            Letters::Perf => "ukhUKGHpPD",
+            Letters::Unambiguous => "ukhp",
+        };
+        if attribute.value.is_some() || !attribute.key.chars().all(|c| known.contains(c)) {
+            return Ok(false);
+        }
+        for letter in attribute.key.chars() {
+            let key = match letter {
+                'u' | 'U' => "u",
+                'k' | 'K' => "k",
+                'h' => "h",
+                'G' => "mg",
+                'H' => "mh",
+                'D' => "pinned",
+                _ => "precise",
+            };
+            self.take(Attribute { key, value: None })?;
+        }
+        Ok(true)
+    }
+
+    pub fn apply(&self, event: &mut KernelEvent) -> Result<()> {
+        if let Some(cpu) = self.cpu {
+            event.cpus = vec![cpu];
+        }
+        let class = event.parts.first().map(|part| part.class);
+        if self.guest.is_some() || self.host.is_some() {
+            let (guest, host) = (self.guest == Some(true), self.host == Some(true));
+            // `mg=0` alone leaves the host, and `mh=0` alone the guest.
+            event.exclude_guest = !self.guest.unwrap_or(!host);
+            event.exclude_host = !self.host.unwrap_or(!guest);
+            if event.exclude_guest && event.exclude_host {
+                return Err(refusal("With `mg=0` and `mh=0` nothing is counted."));
+            }
+            if event.exclude_host && !matches!(class, Some(Class::Core { .. })) {
+                return Err(refusal(
+                    "Only a core PMU can count a guest apart from its host. Drop `mg` and `mh`.",
+                ));
+            }
+        }
+        let named = [self.user, self.kernel, self.hypervisor];
+        if named == [None; 3] {
+            return Ok(());
+        }
+        if matches!(class, Some(Class::Uncore | Class::Auxiliary)) {
+            return match (self.user, self.kernel) {
+                (Some(true), Some(true)) => Ok(()),
+                _ => Err(refusal(
+                    "This PMU cannot tell privilege levels apart. Drop `u`, `k` and `h`.",
+                )),
+            };
+        }
+        self.apply_levels(event)
+    }
+
+    fn apply_levels(&self, event: &mut KernelEvent) -> Result<()> {
+        let open = |level: Option<bool>| level.is_none() && !self.bare_level;
+        let hypervisor = self.hypervisor == Some(true);
+        // `u=0` alone can only mean the kernel, and `k=0` alone only user mode.
+        let only_kernel = self.user == Some(false) && open(self.kernel) && !hypervisor;
+        let only_user = self.kernel == Some(false) && open(self.user) && !hypervisor;
+        let left = Levels {
+            user: open(self.user) && !only_user,
+            kernel: open(self.kernel) && !only_kernel,
+            hypervisor: open(self.hypervisor),
+        };
+        let levels = Levels {
+            user: self.user.unwrap_or(open(self.user)),
+            kernel: self.kernel.unwrap_or(only_kernel),
+            hypervisor,
+        };
+        if !(levels.user || levels.kernel) {
+            return Err(refusal(
+                "With neither user nor kernel mode nothing is counted. Add `:u=1` or `:k=1`.",
+            ));
+        }
+        if event.kernel_only && !levels.kernel && !left.kernel {
+            return Err(refusal(
+                "This event happens only in the kernel, so it would read zero. Add `:k=1`.",
+            ));
+        }
+        event.levels = Some(levels);
+        event.left_to_domain = (left.user || left.kernel || left.hypervisor).then_some(left);
+        Ok(())
+    }
+}
+
+/// Whether `attribute` is a modifier that we do not provide, set to its harmless default.
+pub fn is_switched_off(attribute: Attribute) -> Result<bool> {
+    let Some((key, reason)) = REFUSED.iter().find(|(key, _)| attribute.is(key)) else {
+        return Ok(false);
+    };
+    match attribute.flag() {
+        Ok(false) => Ok(true),
+        _ => Err(refusal(format!("Drop the modifier `{key}`: {reason}."))),
+    }
+}
+
+fn set_once<T: PartialEq + Copy>(slot: &mut Option<T>, value: T, by: Attribute) -> Result<()> {
+    if *slot.get_or_insert(value) == value {
+        return Ok(());
+    }
+    Err(Error::no_event(format!(
+        "`{}` is given twice, with different values.",
+        by.key
+    )))
+}
+
+pub fn refusal(detail: impl Into<String>) -> Error {
+    Error::new(PAPI_EATTR, detail)
+}

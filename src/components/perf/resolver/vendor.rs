@@ -1,0 +1,277 @@
+//! The vendors' events that only libpfm4 knows.
+
+use std::env;
+
+use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
+
+use super::modifiers::{Letters, Modifiers};
+use super::resolve::Words;
+use super::sysfs::{self, device_names};
+use super::{CorePmu, Pmus, syntax};
+use crate::components::perf::encoding::{Encoding, NativeEvent};
+use crate::components::perf::libpfm::{self, Libpfm, NOT_FOUND, PmuKind};
+use crate::components::perf::table;
+use crate::error::{Error, Result};
+use crate::sys::perf::{Attributes, further_configs};
+
+/// Intel's architectural events, which mean the same on all its cores.
+const ARCHITECTURAL: &str = "ix86arch";
+
+/// An event, or a sentence on where else it might have been found, which may be empty.
+type Found = std::result::Result<NativeEvent, String>;
+
+impl Pmus {
+    pub(super) fn among_vendors(&self, words: Words) -> Result<Found> {
+        let mut masks = words.attributes.to_vec();
+        let modifiers = Modifiers::extract(&mut masks, Letters::Unambiguous)?;
+        let name = syntax::join(words.event, &masks);
+        let found = match libpfm::with(|library| self.ask(library, words.pmu, &name)) {
+            Ok(found) => found?,
+            Err(missing) => Err(missing.to_string()),
+        };
+        let is_like_tracepoint =
+            masks.len() == 1 && !name.contains(|c: char| c.is_ascii_uppercase());
+        Ok(match found {
+            Ok(event) => Ok(event.with(&modifiers)?),
+            Err(_) if is_like_tracepoint && !sysfs::lists_tracepoints(&self.root) => Err(
+                "Tracepoints need a readable /sys/kernel/tracing: mount tracefs there.".to_owned(),
+            ),
+            Err(hint) => Err(hint),
+        })
+    }
+
+    fn ask(&self, library: &Libpfm, prefix: Option<&str>, name: &str) -> Result<Found> {
+        let cores = self.cores_named(prefix)?;
+        let on_core = |core: &CorePmu| {
+            // The table's name is libpfm4's where the kinds of core need telling apart.
+            let typed = prefix.filter(|prefix| !prefix.eq_ignore_ascii_case(&core.name));
+            let prefix = typed.or(core
+                .libpfm_names()
+                .next()
+                .filter(|_| self.cores().is_ok_and(|all| all.len() > 1)));
+            self.encode(library, prefix, name, Some(core))
+        };
+        let found: Vec<_> = match cores[..] {
+            [] => vec![self.encode(library, prefix, name, None)?],
+            _ => cores
+                .iter()
+                .map(|core| on_core(core))
+                .collect::<Result<_>>()?,
+        };
+        let having: Vec<_> = cores
+            .iter()
+            .zip(&found)
+            .filter(|(_, event)| event.is_some())
+            .collect();
+        if let Some((core, _)) = having.first().filter(|_| having.len() < cores.len()) {
+            let prefix = core.libpfm_names().next().unwrap_or(&core.name);
+            return Err(Error::no_event(format!(
+                "Only some cores of this CPU have it. `{prefix}::{name}` counts on those alone."
+            )));
+        }
+        let sum = found.into_iter().flatten().reduce(|mut sum, event| {
+            sum.kernel.parts.extend(event.kernel.parts);
+            sum
+        });
+        Ok(sum.ok_or_else(|| match prefix {
+            _ if !knows_cpu(library) => {
+                "This libpfm4 does not know the CPU: name a newer copy in PAPIX_LIBPFM, or give the event's code, as in `r01c7`.".to_owned()
+            }
+            Some(prefix) if !library.pmus().iter().any(|pmu| pmu.name.eq_ignore_ascii_case(prefix)) && cores.is_empty() => {
+                format!("This machine has no PMU called {prefix}.")
+            }
+            _ => String::new(),
+        }))
+    }
+
+    fn encode(
+        &self,
+        library: &Libpfm,
+        prefix: Option<&str>,
+        name: &str,
+        core: Option<&CorePmu>,
+    ) -> Result<Option<NativeEvent>> {
+        let full = prefix.map_or_else(|| name.to_owned(), |prefix| format!("{prefix}::{name}"));
+        let Some(known) = library
+            .event(base_of(&full))
+            .filter(|known| known.pmu.kind != PmuKind::Other)
+        else {
+            return Ok(None);
+        };
+        let attributes = match library.encode(&full) {
+            Ok(attributes) => attributes,
+            Err(NOT_FOUND) => return Ok(None),
+            Err(code) => {
+                let masks: Vec<_> = known
+                    .unit_masks
+                    .iter()
+                    .map(|(mask, _)| mask.as_str())
+                    .collect();
+                let offer = if masks.is_empty() {
+                    String::new()
+                } else {
+                    format!(" Its unit masks are {}.", masks.join(", "))
+                };
+                return Err(Error::no_event(format!(
+                    "libpfm4 refuses it: {}.{offer}",
+                    library.describe(code)
+                )));
+            }
+        };
+        let encoding = encoding_of(&attributes);
+        let mut event = match known.pmu.kind {
+            PmuKind::Core => {
+                let encoding = corrected(library, &known, name, encoding)?;
+                self.on_named_core(&known.pmu.name, encoding, core)?
+            }
+            _ => self.on_pmu_of_type(encoding)?,
+        };
+        let is_named = |mask: &str| {
+            name.split(':')
+                .skip(1)
+                .any(|word| word.eq_ignore_ascii_case(mask))
+        };
+        let meanings = known
+            .unit_masks
+            .iter()
+            .filter(|(mask, _)| is_named(mask))
+            .map(|(_, meaning)| meaning.as_str());
+        event.description = [known.description.as_str()]
+            .into_iter()
+            .chain(meanings)
+            .collect::<Vec<_>>()
+            .join(": ");
+        Ok(Some(event))
+    }
+
+    fn on_named_core(
+        &self,
+        pmu: &str,
+        encoding: Encoding,
+        core: Option<&CorePmu>,
+    ) -> Result<NativeEvent> {
+        // Left to itself, libpfm4 offers only the PMUs that it has detected on the real machine.
+        let is_forced = ["LIBPFM_FORCE_PMU", "LIBPFM_ENCODE_INACTIVE"]
+            .iter()
+            .any(|name| env::var_os(name).is_some())
+            || !crate::machine::files::is_live(&self.root);
+        let cores = self.cores()?;
+        let by_type = cores
+            .iter()
+            .find(|core| cores.len() == 1 || (core.pmu_type == encoding.pmu_type && core.is_x86()));
+        let fits = |core: &&CorePmu| {
+            !is_forced || core.answers_to(pmu) || (pmu == ARCHITECTURAL && core.is_x86())
+        };
+        let core = core.or(by_type).filter(fits).ok_or_else(|| {
+            Error::no_event(format!(
+                "It is an event of {pmu}, and would count something else on this CPU."
+            ))
+        })?;
+        let part = match encoding.pmu_type {
+            PERF_TYPE_HARDWARE..PERF_TYPE_RAW => self.generic_part(
+                core,
+                encoding.pmu_type,
+                encoding.config & u64::from(u32::MAX),
+            )?,
+            _ => self.raw_part(core, encoding, "")?,
+        };
+        Ok(NativeEvent::of_parts(vec![part], ""))
+    }
+
+    fn on_pmu_of_type(&self, encoding: Encoding) -> Result<NativeEvent> {
+        // libpfm4 falls back on the core's type for a box that the kernel lacks.
+        for name in device_names(&self.root)?
+            .iter()
+            .filter(|_| encoding.pmu_type > PERF_TYPE_RAW)
+        {
+            if self.device(name).pmu_type()? == Some(encoding.pmu_type) {
+                return self.event_on(self.device(name), encoding, "");
+            }
+        }
+        Err(Error::no_event(
+            "The kernel has no driver loaded for its PMU, or a hypervisor hides it.",
+        ))
+    }
+}
+
+fn encoding_of(attributes: &Attributes) -> Encoding {
+    let [config1, config2] = further_configs(attributes);
+    Encoding {
+        pmu_type: attributes.type_,
+        config: attributes.config,
+        config1,
+        config2,
+    }
+}
+
+/// Applies a table's `correction` lines to a name that the table cannot encode, for its modifiers or further masks.
+fn corrected(
+    library: &Libpfm,
+    known: &libpfm::Event,
+    name: &str,
+    whole: Encoding,
+) -> Result<Encoding> {
+    const SELECTOR: u64 = 0xffff;
+    const COUNTER_MASK: u64 = 0xff << 24;
+    let Some(table) = table::by_name(&known.pmu.name)? else {
+        return Ok(whole);
+    };
+    let is_mask = |word: &&str| {
+        known
+            .unit_masks
+            .iter()
+            .any(|(mask, _)| mask.eq_ignore_ascii_case(word))
+    };
+    let masks = name.split(':').skip(1).filter(is_mask);
+    let masks: Vec<_> = masks
+        .map(|mask| format!("{}:{mask}", base_of(name)))
+        .collect();
+    let correction = |mask: &str| table.native(mask).filter(|event| event.corrects_libpfm);
+    if masks.iter().all(|mask| correction(mask).is_none()) {
+        return Ok(whole);
+    }
+    // What is left of `whole` without the masks' own bits comes from the modifiers.
+    let (mut modifiers, mut config, mut config1) = (whole, None, 0);
+    for mask in &masks {
+        let alone = library.encode(&format!("{}::{mask}", known.pmu.name));
+        let alone = alone.as_ref().map(encoding_of).unwrap_or_default();
+        modifiers.config &= !(alone.config | SELECTOR);
+        modifiers.config1 &= !alone.config1;
+        let (right, right1) = correction(mask).map_or((alone.config, alone.config1), |event| {
+            (event.config, event.config1)
+        });
+        let sum = config.get_or_insert(right);
+        if (*sum ^ right) & 0xff != 0 {
+            return Err(Error::no_event(
+                "Its unit masks belong to different events of this CPU. Add each by itself.",
+            ));
+        }
+        *sum |= right;
+        config1 |= right1;
+    }
+    let replaced = if modifiers.config & COUNTER_MASK == 0 {
+        0
+    } else {
+        COUNTER_MASK
+    };
+    Ok(Encoding {
+        config: config.unwrap_or_default() & !replaced | modifiers.config,
+        config1: config1 | modifiers.config1,
+        ..whole
+    })
+}
+
+fn knows_cpu(library: &Libpfm) -> bool {
+    library
+        .pmus()
+        .iter()
+        .any(|pmu| pmu.kind == PmuKind::Core && pmu.name != ARCHITECTURAL)
+}
+
+/// `pmu::EVENT`, without unit masks and modifiers.
+pub(super) fn base_of(name: &str) -> &str {
+    let start = name.find("::").map_or(0, |position| position + 2);
+    &name[..name[start..]
+        .find(':')
+        .map_or(name.len(), |length| start + length)]
+}

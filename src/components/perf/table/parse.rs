@@ -1,0 +1,382 @@
+//! The lines of a CPU table.
+
+use super::{CoreRole, Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
+use crate::components::preset;
+use crate::error::{Error, Result};
+use crate::formula::Definition;
+use crate::machine::cpu::{Identity, X86Vendor};
+use crate::text::{self, first_word, quoted};
+
+/// The most `include` lines followed for one table, which also ends a circle of them.
+const MAX_INCLUDES: usize = 32;
+const MAX_EVENTS: usize = 4096;
+
+/// The text of one file.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    /// What messages call the file.
+    pub file: &'static str,
+    /// What `include` lines call it: its name without folder or extension.
+    pub stem: &'static str,
+    pub text: &'static str,
+    pub built_in: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keyword {
+    Name,
+    Title,
+    Match,
+    Counters,
+    Include,
+    Event,
+    Mask,
+    Correction,
+    Note,
+    Synonym,
+    Preset,
+    Fallback,
+    Absent,
+}
+
+impl Keyword {
+    fn parse(word: &str) -> Result<Self> {
+        const ALL: [(&str, Keyword); 13] = [
+            ("event", Keyword::Event),
+            ("mask", Keyword::Mask),
+            ("preset", Keyword::Preset),
+            ("correction", Keyword::Correction),
+            ("note", Keyword::Note),
+            ("fallback", Keyword::Fallback),
+            ("absent", Keyword::Absent),
+            ("synonym", Keyword::Synonym),
+            ("include", Keyword::Include),
+            ("name", Keyword::Name),
+            ("title", Keyword::Title),
+            ("match", Keyword::Match),
+            ("counters", Keyword::Counters),
+        ];
+        one_of(word, &ALL)
+    }
+
+    fn is_heading(self) -> bool {
+        matches!(self, Self::Name | Self::Title | Self::Match)
+    }
+}
+
+fn one_of<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
+    let found = choices.iter().find(|(n, _)| n.eq_ignore_ascii_case(word));
+    found.map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+        Error::invalid(format!(
+            "{} is not one of: {}.",
+            quoted(word),
+            names.join(", ")
+        ))
+    })
+}
+
+impl Source {
+    /// The `name`, `title` and `match` lines at the top, which are all that a search reads.
+    fn heading(&self, wanted: Keyword) -> impl Iterator<Item = &'static str> {
+        text::statements(self.text)
+            .map_while(|(_, line)| {
+                let (word, rest) = first_word(line);
+                let keyword = Keyword::parse(word).ok().filter(|k| k.is_heading())?;
+                Some((keyword, rest))
+            })
+            .filter_map(move |(keyword, rest)| (keyword == wanted).then_some(rest))
+    }
+
+    /// The table's name and aliases. A file that only serves `include` has none.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.heading(Keyword::Name).flat_map(str::split_whitespace)
+    }
+
+    pub fn serves(&self, cpu: &Identity, role: CoreRole) -> bool {
+        (self.heading(Keyword::Match)).any(|line| matches(line, cpu, role) == Ok(true))
+    }
+}
+
+/// Tests `VENDOR FAMILY MODELS [ROLES]`, or `arm IMPLEMENTER PARTS`. It reads the whole line whatever the CPU.
+/// Whether the rest of a `match` line names this CPU.
+pub fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
+    let mut words = line.split_whitespace();
+    let (Some(maker), Some(families), Some(models)) = (words.next(), words.next(), words.next())
+    else {
+        return Err(Error::invalid(
+            "A match line needs a vendor, a family and a list of models.",
+        ));
+    };
+    let makers = [
+        ("intel", Some(X86Vendor::Intel)),
+        ("amd", Some(X86Vendor::Amd)),
+        ("hygon", Some(X86Vendor::Hygon)),
+        ("arm", None),
+    ];
+    let maker = one_of(maker, &makers)?;
+    let (same_maker, family, model) = match *cpu {
+        Identity::X86 {
+            vendor,
+            family,
+            model,
+            ..
+        } => (maker == Some(vendor), family, model),
+        Identity::Arm { implementer, part } => (maker.is_none(), implementer, part),
+        Identity::Unknown => (false, 0, 0),
+    };
+    let roles = [
+        ("only", CoreRole::Only),
+        ("performance", CoreRole::Performance),
+        ("efficient", CoreRole::Efficient),
+        ("lowpower", CoreRole::LowPower),
+    ];
+    let mut same_role = words.clone().next().is_none();
+    for word in words {
+        same_role |= one_of(word, &roles)? == role;
+    }
+    Ok(same_maker & same_role & lists(families, family)? & lists(models, model)?)
+}
+
+/// Whether a list such as `0x2a,0x30-0x4f` has `value`. `*` has every value.
+fn lists(list: &str, value: u32) -> Result<bool> {
+    if list == "*" {
+        return Ok(true);
+    }
+    list.split(',').try_fold(false, |found, range| {
+        let (low, high) = range.split_once('-').unwrap_or((range, range));
+        Ok(found | (number(low)?..=number(high)?).contains(&value.into()))
+    })
+}
+
+fn number(word: &str) -> Result<u64> {
+    let hex = word.strip_prefix("0x").or_else(|| word.strip_prefix("0X"));
+    hex.map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16))
+        .map_err(|_| Error::invalid(format!("{} is not a number like 60 or 0x3c.", quoted(word))))
+}
+
+/// Builds the table of `sources[index]`. With `thorough`, every formula is parsed and its events are looked up.
+pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> {
+    let source = &sources[index];
+    let mut names = source.names();
+    let mut builder = Builder {
+        table: Table {
+            name: names.next().unwrap_or_default(),
+            aliases: names.collect(),
+            description: source.heading(Keyword::Title).next().unwrap_or_default(),
+            ..Table::default()
+        },
+        sources,
+        includes: 0,
+        places: thorough.then(Vec::new),
+    };
+    builder.read(index)?;
+    builder.check()?;
+    Ok(builder.table)
+}
+
+struct Builder<'a> {
+    table: Table,
+    sources: &'a [Source],
+    includes: usize,
+    /// The formula, file and line of each rule, if they are to be checked.
+    places: Option<Vec<(&'static str, &'static str, usize)>>,
+}
+
+impl Builder<'_> {
+    fn read(&mut self, index: usize) -> Result<()> {
+        let source = self.sources[index];
+        let mut in_heading = true;
+        for (number, line) in text::statements(source.text) {
+            let (word, rest) = first_word(line);
+            let located = |cause| text::at_line(cause, source.file, number);
+            let keyword = Keyword::parse(word).map_err(located)?;
+            in_heading &= keyword.is_heading();
+            let outcome = match keyword {
+                _ if keyword.is_heading() && !in_heading => Err(Error::invalid(
+                    "The name, title and match lines must come before all others.",
+                )),
+                Keyword::Name | Keyword::Title => Ok(()),
+                Keyword::Match if source.names().next().is_none() => Err(Error::invalid(
+                    "A table with a match line needs a name line.",
+                )),
+                Keyword::Match => matches(rest, &Identity::Unknown, CoreRole::Only).map(drop),
+                Keyword::Counters => self.counters(rest),
+                Keyword::Include => {
+                    let included = self.included(rest, index).map_err(located)?;
+                    self.read(included)?;
+                    Ok(())
+                }
+                Keyword::Event | Keyword::Mask | Keyword::Correction => self.event(rest, keyword),
+                Keyword::Note => self.note(rest),
+                Keyword::Synonym => self.synonym(rest),
+                Keyword::Absent => rest.split_whitespace().try_for_each(|name| {
+                    let index = preset_index(name)?;
+                    self.table.rules.retain(|rule| rule.preset != index);
+                    Ok(())
+                }),
+                Keyword::Preset | Keyword::Fallback => {
+                    self.rule(rest, keyword == Keyword::Preset).map(|formula| {
+                        if let Some(places) = &mut self.places {
+                            places.push((formula, source.file, number));
+                        }
+                    })
+                }
+            };
+            outcome.map_err(located)?;
+        }
+        Ok(())
+    }
+
+    /// A file never includes itself, so a user's `skx.txt` can extend the built-in one. Built-in files include
+    /// only each other.
+    fn included(&mut self, stem: &str, from: usize) -> Result<usize> {
+        self.includes += 1;
+        if self.includes > MAX_INCLUDES {
+            return Err(Error::invalid(format!(
+                "The table has more than {MAX_INCLUDES} includes, or they form a circle."
+            )));
+        }
+        let may_see = |other: &Source| other.built_in || !self.sources[from].built_in;
+        let found = (self.sources.iter().enumerate()).position(|(index, other)| {
+            index != from && may_see(other) && other.stem.eq_ignore_ascii_case(stem)
+        });
+        found.ok_or_else(|| Error::invalid(format!("No table has the file name {}.", quoted(stem))))
+    }
+
+    fn counters(&mut self, rest: &str) -> Result<()> {
+        let (general, fixed) = first_word(rest);
+        let (Ok(general), Ok(fixed)) = (general.parse(), fixed.parse()) else {
+            return Err(Error::invalid(
+                "A counters line has two numbers: general and fixed counters.",
+            ));
+        };
+        self.table.counters = Counters { general, fixed };
+        Ok(())
+    }
+
+    fn event(&mut self, rest: &'static str, keyword: Keyword) -> Result<()> {
+        let (name, rest) = first_word(rest);
+        let (configs, description) = first_word(rest);
+        let (config, config1) = configs.split_once(',').unwrap_or((configs, "0"));
+        if self.table.events.len() == MAX_EVENTS {
+            return Err(Error::invalid(format!(
+                "The table has more than {MAX_EVENTS} events."
+            )));
+        }
+        self.table.events.push(Entry {
+            name,
+            config: number(config)?,
+            config1: number(config1)?,
+            combines: keyword == Keyword::Mask,
+            corrects_libpfm: keyword == Keyword::Correction,
+            description,
+        });
+        Ok(())
+    }
+
+    /// Reads `NAME[,NAME]... TEXT`. A preset's note goes with its present definitions, so a later one drops it.
+    fn note(&mut self, rest: &'static str) -> Result<()> {
+        let (names, text) = first_word(rest);
+        if text.is_empty() {
+            return Err(Error::invalid("A note is written NAME[,NAME]... TEXT."));
+        }
+        for name in names.split(',') {
+            let Some(preset) = preset::index_of(name) else {
+                self.table.notes.push((name, text));
+                continue;
+            };
+            for rule in self
+                .table
+                .rules
+                .iter_mut()
+                .filter(|rule| rule.preset == preset)
+            {
+                rule.note = format!("{} {text}", rule.note)
+                    .trim_start()
+                    .to_owned()
+                    .into();
+            }
+        }
+        Ok(())
+    }
+
+    fn synonym(&mut self, rest: &'static str) -> Result<()> {
+        let (other, listed) = first_word(rest);
+        if !(self.table.events.iter()).any(|entry| entry.belongs_to(listed)) {
+            return Err(Error::invalid(format!(
+                "No earlier line gives the event {}.",
+                quoted(listed)
+            )));
+        }
+        self.table.synonyms.push((other, listed));
+        Ok(())
+    }
+
+    /// Reads `NAME = FORMULA [; NOTE]`, and returns the formula.
+    fn rule(&mut self, rest: &'static str, replaces: bool) -> Result<&'static str> {
+        let (name, rest) = (rest.split_once('='))
+            .ok_or_else(|| Error::invalid("A preset is written NAME = FORMULA ; NOTE."))?;
+        let (formula, note) = rest.split_once(';').unwrap_or((rest, ""));
+        let preset = preset_index(name.trim_end())?;
+        let rules = &mut self.table.rules;
+        if replaces {
+            rules.retain(|rule| rule.preset != preset);
+        } else if rules.iter().filter(|rule| rule.preset == preset).count() == MAX_ALTERNATIVES {
+            return Err(Error::invalid(format!(
+                "A preset has at most {MAX_ALTERNATIVES} definitions."
+            )));
+        }
+        rules.push(Rule {
+            preset,
+            formula,
+            note: note.trim_start().into(),
+        });
+        Ok(formula)
+    }
+
+    /// Checks the rules that are in force: first each by itself, so that a fault is blamed on its own line.
+    fn check(&self) -> Result<()> {
+        let Some(places) = &self.places else {
+            return Ok(());
+        };
+        let located = |rule: &Rule, cause| {
+            let place = places.iter().find(|p| std::ptr::eq(p.0, rule.formula));
+            let (_, file, line) = place.copied().unwrap_or_default();
+            text::at_line(cause, file, line)
+        };
+        for rule in &self.table.rules {
+            self.check_terms(rule).map_err(|e| located(rule, e))?;
+        }
+        for rule in self.table.rules.iter().rev() {
+            (self.table.expand(rule.preset, MAX_NESTING)).map_err(|e| located(rule, e))?;
+        }
+        Ok(())
+    }
+
+    fn check_terms(&self, rule: &Rule) -> Result<()> {
+        let is_known = |term: &str| {
+            let is_generic = term
+                .get(..6)
+                .is_some_and(|p| p.eq_ignore_ascii_case("perf::"));
+            is_generic || preset::index_of(term).is_some() || self.table.native(term).is_some()
+        };
+        let written = Definition::parse_named(rule.formula, "")?;
+        match written.terms.iter().find(|term| !is_known(term)) {
+            Some(term) => Err(Error::invalid(format!(
+                "{} is not an event of this table, a preset or a perf:: event. Operators need spaces around them.",
+                quoted(term)
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn preset_index(name: &str) -> Result<usize> {
+    preset::index_of(name).ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a preset like PAPI_TOT_INS.",
+            quoted(name)
+        ))
+    })
+}

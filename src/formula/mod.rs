@@ -1,0 +1,9 @@
+//! Arithmetic over events: the one language of presets, user-defined events and metrics.
+
+mod definition;
+mod notation;
+mod program;
+
+pub use definition::{Definition, MAX_TERMS, add_note, check_term_count};
+pub use notation::implied_formula;
+pub use program::Formula;

@@ -1,0 +1,21 @@
+//! The CPU, its caches and topology, timers, memory use and address maps.
+
+pub mod access;
+pub mod caches;
+pub mod clock;
+pub mod cpu;
+#[cfg(target_arch = "x86_64")]
+mod cpuid;
+pub mod cpulist;
+pub mod files;
+mod hardware_info;
+mod hypervisor;
+pub mod images;
+pub mod memory;
+pub mod processor;
+#[cfg(test)]
+mod tests;
+pub mod topology;
+
+pub use hardware_info::HardwareInfo;
+pub use hypervisor::hypervisor;

@@ -1,0 +1,7 @@
+//! What users type: the lines of their files, and names with a slip in them.
+
+mod lines;
+mod nearest;
+
+pub use lines::{at_line, first_word, quoted, read, statements};
+pub use nearest::nearest;
