@@ -14,14 +14,9 @@ use std::io;
 
 use super::{Error, Result, enter};
 use crate::components::perf;
-<<<<<<< HEAD
-use crate::components::perf::resolver::Machine;
-pub use crate::machine::access::{Access, Seccomp};
 use crate::components::perf::libpfm;
-=======
-use crate::components::perf::libpfm;
+use crate::components::perf::resolver::Pmus;
 pub use crate::machine::access::{Access, Seccomp};
->>>>>>> 552d28c (Give events, formulas and perf's resolver one home each)
 use crate::sys::perf::{Attributes, Counter, DUMMY_EVENT, Place};
 use crate::sys::root::Root;
 
@@ -52,7 +47,7 @@ pub fn has_sysfs() -> bool {
 
 /// What is lost because the kernel is older than the CPU, and the remedy.
 pub fn kernel_limitation() -> Result<Option<&'static str>> {
-    Machine::host().kernel_limitation().map_err(Error)
+    Pmus::host().kernel_limitation().map_err(Error)
 }
 
 /// Loads libpfm4, which knows the native events that the built-in tables lack.

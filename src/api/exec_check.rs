@@ -7,9 +7,9 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use super::Target;
-use crate::events;
 use crate::components::Multiplex;
 use crate::error::{Error, Result};
+use crate::events;
 use crate::eventset::PrivateSet;
 
 const PAGE_FAULTS: &str = "perf::PAGE-FAULTS";
