@@ -66,6 +66,15 @@ static inline int set_of_first(int count)
     return set;
 }
 
+static inline int instructions_and_cycles(void)
+{
+    int set = PAPI_NULL;
+    OK(PAPI_create_eventset(&set));
+    OK(PAPI_add_event(set, PAPI_TOT_INS));
+    OK(PAPI_add_event(set, PAPI_TOT_CYC));
+    return set;
+}
+
 static inline int raw_open(int event, int leader)
 {
     struct perf_event_attr attributes = {

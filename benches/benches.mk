@@ -2,24 +2,27 @@
 
 BENCH_FLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -pthread $(WARNINGS) -Iinclude
 LINT_STEPS += lint-benches
-.PHONY: bench-calls bench-guest lint-benches
+.PHONY: bench-calls bench-x86 bench-arm64 lint-benches
 
 # No search path is built in: LD_LIBRARY_PATH chooses the library.
 $(BUILD)/benches/%: benches/%.c benches/bench.h $(STAGE)/lib/$(SONAME)
 	@mkdir -p $(@D)
 	@$(CC) $(BENCH_FLAGS) $< -o $@ -Wl,-z,now -L$(STAGE)/lib -lpapi
 
-bench: bench-calls bench-guest
+bench: bench-calls bench-x86 bench-arm64
 
 bench-calls: $(BUILD)/benches/calls $(BUILD)/benches/threads
 	@benches/run $(STAGE)/lib $(BUILD)/benches
 
+bench-x86: library command $(BUILD)/benches/instructions $(BUILD)/benches/costs
+	@benches/run-in-guest x86 $(STAGE) $(BUILD)/benches
+
 ifeq ($(TARGET),$(GUEST_TARGET))
-bench-guest: $(BUILD)/benches/instructions
-	@benches/run-in-guest $(STAGE)/lib/$(SONAME) $<
+bench-arm64: $(BUILD)/benches/instructions
+	@benches/run-in-guest arm64 $(STAGE) $(BUILD)/benches
 else
-bench-guest:
-	@$(MAKE) bench-guest TARGET=$(GUEST_TARGET)
+bench-arm64:
+	@$(MAKE) bench-arm64 TARGET=$(GUEST_TARGET)
 endif
 
 # Some warnings come only from the optimiser.

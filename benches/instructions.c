@@ -1,19 +1,9 @@
-/* Prints how many user instructions land in the caller's count: between two reads of two hardware
- * events, and between a start and a stop. Then those of a read in user and kernel mode together,
- * which is more only if it makes a system call. Each is the least of many tries. It needs a PMU. */
+/* Prints how many instructions land in the caller's own count: between two reads of two hardware
+ * events, and between a start and a stop. "user" counts user mode, and "all" the kernel too. Each
+ * figure is the least of many tries. It needs a PMU. */
 #include "bench.h"
 
 enum { TRIES = 101 };
-
-static int hardware_set(int domain)
-{
-    int set = PAPI_NULL;
-    OK(PAPI_set_domain(domain));
-    OK(PAPI_create_eventset(&set));
-    OK(PAPI_add_event(set, PAPI_TOT_INS));
-    OK(PAPI_add_event(set, PAPI_TOT_CYC));
-    return set;
-}
 
 static long long between_reads(int set)
 {
@@ -39,12 +29,19 @@ static long long between_start_and_stop(int set)
     return least;
 }
 
+static void measure(const char *label, int domain)
+{
+    OK(PAPI_set_domain(domain));
+    int set = instructions_and_cycles();
+    printf("read_%s %lld\n", label, between_reads(set));
+    printf("start_stop_%s %lld\n", label, between_start_and_stop(set));
+    OK(PAPI_cleanup_eventset(set));
+}
+
 int main(void)
 {
-    /* The peer in the guest is PAPI 7.0. */
+    /* The peer in the arm64 guest is PAPI 7.0. */
     MUST(PAPI_library_init(PAPI_VER_CURRENT) > 0 || PAPI_library_init(PAPI_VERSION_NUMBER(7, 0, 0, 0)) > 0);
-    int user = hardware_set(PAPI_DOM_USER);
-    printf("%lld ", between_reads(user));
-    printf("%lld ", between_start_and_stop(user));
-    printf("%lld\n", between_reads(hardware_set(PAPI_DOM_USER | PAPI_DOM_KERNEL)));
+    measure("user", PAPI_DOM_USER);
+    measure("all", PAPI_DOM_USER | PAPI_DOM_KERNEL);
 }

@@ -5,7 +5,8 @@
 #include <immintrin.h>
 
 enum { N = 600, PRODUCT_OPERATIONS = 2 * N * N * N };
-static _Alignas(32) double a[N][N], b[N][N], c[N][N];
+/* On the heap, because the harness touches all static data before every test. */
+static double (*a)[N], (*b)[N], (*c)[N];
 
 #define PRODUCT(name, instruction_set, type, step)                                                 \
     __attribute__((target(instruction_set), noinline)) static void name(void)                      \
@@ -28,9 +29,11 @@ static void check_product(void (*product)(void), int lanes, bool fused)
     need_emulator();
     if (lanes > 2 && !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")))
         SKIP("this CPU has no AVX2 and FMA");
+    CHECK(a = aligned_alloc(32, 3 * sizeof(double[N][N])));
+    b = a + N, c = b + N;
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++)
-            a[i][j] = i, b[i][j] = j;
+            a[i][j] = i, b[i][j] = j, c[i][j] = 0;
 
     int set = set_with("PAPI_FP_OPS", "PAPI_DP_OPS", "PAPI_SP_OPS", "PAPI_FP_INS", "PAPI_VEC_DP",
                        "PAPI_FMA_INS", "PAPI_FML_INS", "PAPI_FAD_INS");

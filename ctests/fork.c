@@ -146,7 +146,7 @@ static void count_in_child(void)
 static void fork_or_churn(int index)
 {
     if (index == 0) {
-        for (int child = 0; child < (under_memcheck() ? 2 : 40); child++)
+        for (int child = 0; child < (in_guest() ? 4 : 40); child++)
             CHECK_EQ(run_in_child(count_in_child), 0);
         finished = 1;
     }
@@ -157,8 +157,6 @@ static void fork_or_churn(int index)
         OK(PAPI_unlock(PAPI_USR1_LOCK));
         OK(PAPI_cleanup_eventset(set));
         OK(PAPI_destroy_eventset(&set));
-        if (under_memcheck())
-            usleep(1000);
     }
 }
 

@@ -121,7 +121,11 @@ TEST(user_space_reads_can_be_switched_off)
 
 TEST(counting_works_where_the_kernel_forbids_user_space_reads)
 {
-    set_sysctl("kernel.perf_user_access", 0);
+    if (guest_has("hybrid")) {
+        set_sysctl("/sys/devices/cpu_core/rdpmc", 0); /* It stands for both kinds of core. */
+    } else {
+        set_sysctl(guest_has("x86") ? "/sys/devices/cpu/rdpmc" : "kernel.perf_user_access", 0);
+    }
     need_pmu();
     int set = set_with("PAPI_TOT_INS", "PAPI_TOT_CYC");
     OK(PAPI_start(set));
@@ -130,7 +134,7 @@ TEST(counting_works_where_the_kernel_forbids_user_space_reads)
 
 TEST(measuring_adds_few_instructions)
 {
-    need_guest();
+    need_guest_with("arm64"); /* `make bench` has the targets for x86. */
     need_release_build();
     int set = set_with("PAPI_TOT_INS", "PAPI_TOT_CYC");
     long long counts[2];
@@ -144,16 +148,15 @@ TEST(measuring_adds_few_instructions)
 
 TEST(a_count_is_right_after_its_counter_wraps)
 {
-    need_guest(); /* Its counters have 32 bits. Those of x86 take hours to wrap. */
-    time_limit(120);
-    const long stretch = 50000000, stretches = 23;
+    need_guest_with("arm64"); /* Its counters have 32 bits. Those of x86 take hours to wrap. */
+    const long cycles = 200000000, stretches = 23;
     int set = set_with("PAPI_TOT_CYC");
     long long previous = 0, now;
     OK(PAPI_start(set));
     for (int round = 0; round < stretches; round++) {
-        run_loop(stretch);
+        run_wide_loop(cycles / 2 / WIDE_LOOP_INSTRUCTIONS);
         OK(PAPI_read(set, &now));
-        CHECK_RANGE(now - previous, 4 * stretch, 4.001 * stretch);
+        CHECK_RANGE(now - previous, cycles, 1.00025 * cycles);
         previous = now;
     }
     OK(PAPI_stop(set, &now));
@@ -171,6 +174,7 @@ static int fullest_set(void)
     return set;
 }
 
+/* The set's first event is cycles, and the others are instructions. */
 static void check_counts_loop(int set, long loops_so_far)
 {
     long long counts[40];
@@ -187,9 +191,13 @@ TEST(running_out_of_counters_names_the_conflict_and_keeps_the_set)
     int set = fullest_set();
     CHECK_CONTAINS(PAPIX_last_error(), "Out of counters");
     CHECK_CONTAINS(PAPIX_last_error(), "perf::CYCLES");
+    /* Intel has one more counter, which counts nothing but reference cycles. */
+    bool has_reference = PAPI_add_named_event(set, "perf::REF-CYCLES") == PAPI_OK;
     CHECK_EQ(PAPI_num_events(set), PAPI_num_hwctrs());
     if (in_guest())
-        CHECK_EQ(PAPI_num_events(set), 7);
+        CHECK_EQ(PAPI_num_events(set), guest_counters());
+    if (has_reference)
+        OK(PAPI_remove_named_event(set, "perf::REF-CYCLES"));
     OK(PAPI_add_named_event(set, FAULTS));
     OK(PAPI_remove_named_event(set, FAULTS));
     OK(PAPI_start(set));

@@ -89,6 +89,18 @@ __attribute__((always_inline)) static inline void run_loop(long iterations)
 #endif
 }
 
+/* The same with nops in each iteration. QEMU runs it many times faster, instruction for instruction,
+ * so it suits a test that must let a guest's time pass. */
+#define WIDE_LOOP_INSTRUCTIONS 100
+__attribute__((always_inline)) static inline void run_wide_loop(long iterations)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\tdec %0\n\tjnz 1b" : "+r"(iterations) : : "cc", "memory");
+#else
+    __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\tsubs %0, %0, #1\n\tb.ne 1b" : "+r"(iterations) : : "cc", "memory");
+#endif
+}
+
 /* ---- The process ---- */
 
 /* The number of open descriptors. */
@@ -113,7 +125,7 @@ void redirect(int fd, const char *path);
 
 /* ---- The rig ---- */
 
-/* Replaces the limit of 60 seconds, counted from the start of the test. */
+/* Replaces the limit that ends a test which hangs: 300 seconds, or 60 on a guest's clock. */
 void time_limit(int seconds);
 
 bool under_memcheck(void);
@@ -132,12 +144,14 @@ void need_guest(void);
  *   "filter"      a virtual machine whose host forbids some events. */
 bool guest_has(const char *trait);
 void need_guest_with(const char *trait);
+/* How many hardware events the guest's PMU can count at once, beside the watchdog if that is on. */
+int guest_counters(void);
 /* Whether the host's filter keeps the events with this event select, such as 0xc5, at 0. */
 bool guest_forbids(unsigned event_select);
 /* In the arm64 guest, makes instruction overflows prompt (guest/tick.h). Call it as root. */
 void need_tick(void);
-/* set_sysctl("kernel.perf_event_paranoid", 3). Skips the test outside the guest. Call it as root.
- * The old value is restored when the test ends, however it ends. */
+/* set_sysctl("kernel.perf_event_paranoid", 3), or the same for a file such as "/sys/devices/cpu/rdpmc".
+ * Skips the test outside a guest. Call it as root. The old value is restored however the test ends. */
 void set_sysctl(const char *name, long value);
 
 /* ---- Behind the macros ---- */

@@ -38,9 +38,9 @@ TEST(hardware_info_agrees_with_the_system)
 #endif
 }
 
-TEST(hardware_info_in_the_guest)
+TEST(hardware_info_in_the_arm64_guest)
 {
-    need_guest();
+    need_guest_with("arm64");
     init_library();
     const PAPI_hw_info_t *info = PAPI_get_hardware_info();
     CHECK_EQ(info->cpuid_family, 8);

@@ -171,7 +171,7 @@ TEST(codes_and_component_indices_that_name_nothing_are_refused)
 
 TEST(a_name_past_the_limit_is_refused)
 {
-    static char name[1 << 20];
+    char name[1 << 20] = "";
     int set = empty_set();
     memset(name, 'A', sizeof name - 1);
     FAILS(PAPI_add_named_event(set, name), PAPI_EINVAL);

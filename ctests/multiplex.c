@@ -32,7 +32,7 @@ TEST(multiplex_may_be_asked_for_before_or_after_the_events)
 
 enum { MOST_EVENTS = 32 };
 
-/* Five more events than there are counters: twelve in the guest. */
+/* Five more events than there are counters. */
 static int crowded_set(int flags)
 {
     need_pmu();
@@ -44,12 +44,13 @@ static int crowded_set(int flags)
     return set;
 }
 
-static long long_run(void) { return in_guest() ? 60000000 : 2000000000; }
+/* Iterations of the wide loop that give each event several turns. */
+static long long_run(void) { return in_guest() ? 1200000 : 80000000; }
 
 static void check_estimates(int set, const long long *counts, long loops)
 {
     /* On silicon the loop's speed changes with the clock and with the core's other thread. */
-    double tolerance = in_guest() ? 0.01 : 0.2, truth = (double)loops * LOOP_INSTRUCTIONS;
+    double tolerance = in_guest() ? 0.01 : 0.2, truth = (double)loops * WIDE_LOOP_INSTRUCTIONS;
     for (int event = 0; event < PAPI_num_events(set); event++)
         CHECK_RANGE(counts[event], truth * (1 - tolerance), truth * (1 + tolerance));
 }
@@ -60,7 +61,7 @@ TEST(multiplexed_estimates_are_within_one_percent_and_give_their_coverage)
     long long counts[MOST_EVENTS];
     double coverage[MOST_EVENTS], busy_counters = 0;
     OK(PAPI_start(set));
-    run_loop(long_run());
+    run_wide_loop(long_run());
     OK(PAPI_stop(set, counts));
     check_estimates(set, counts, long_run());
     OK(PAPIX_get_coverage(set, coverage));
@@ -77,10 +78,10 @@ TEST(multiplexed_estimates_forget_the_rate_before_a_reset)
     long long counts[MOST_EVENTS];
     OK(PAPI_start(set));
     /* Time in the kernel, where no user instruction retires. */
-    for (int round = 0; round < 10; round++)
-        fault_pages(2000);
+    for (long long until = PAPI_get_virt_usec() + 80000; PAPI_get_virt_usec() < until;)
+        fault_pages(100);
     OK(PAPI_reset(set));
-    run_loop(long_run());
+    run_wide_loop(long_run());
     OK(PAPI_stop(set, counts));
     check_estimates(set, counts, long_run());
 }
@@ -94,7 +95,7 @@ TEST(multiplexed_sums_are_right_when_intervals_are_shorter_than_a_turn)
         long slices = run * (in_guest() ? 20 : 1000);
         OK(PAPI_start(set));
         for (int slice = 0; slice < slices; slice++) {
-            run_loop(long_run() / slices);
+            run_wide_loop(long_run() / slices);
             OK(PAPI_accum(set, sums));
         }
         OK(PAPI_stop(set, NULL));
@@ -111,7 +112,7 @@ TEST(multiplexed_reads_never_run_backwards)
         if (round / 20 % 2)
             fault_pages(100);
         else
-            run_loop(100000);
+            run_wide_loop(2000);
         OK(PAPI_read(set, counts));
         for (int event = 0; event < PAPI_num_events(set); event++) {
             CHECK(counts[event] >= previous[event]);
@@ -131,7 +132,7 @@ TEST(multiplexed_terms_of_one_event_are_counted_over_the_same_time)
     OK(PAPI_start(set));
     for (int round = 0; round < 10; round++) {
         fault_pages(1000);
-        run_loop(long_run() / 30);
+        run_wide_loop(long_run() / 30);
     }
     OK(PAPI_stop(set, counts));
     CHECK_RANGE(counts[last], -counts[0] / 1e5, counts[0] / 1e5);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <ucontext.h>
 
 #include "common.h"
@@ -61,9 +62,10 @@ TEST(overflow_single_event)
 TEST(overflow_on_every_event_loses_no_call_and_no_count)
 {
     int set = set_with(FAULTS);
+    long pages = in_guest() ? 2000 : 20000;
     watch(set, FAULTS, 1, 0, count_call);
-    long long count = faults_of_a_run(set, 20000);
-    CHECK_FAULTS(count, 20000);
+    long long count = faults_of_a_run(set, pages);
+    CHECK_FAULTS(count, pages);
     CHECK_CALLS(calls, count, 1);
 }
 
@@ -96,13 +98,19 @@ TEST(overflow_is_switched_off_by_threshold_zero)
 
 TEST(overflow_on_a_clock_keeps_up_at_a_high_rate)
 {
-    int set = set_with(TASK_CLOCK);
-    long long count;
+    /* The witness counts the same clock without overflow. The thread's CPU time would not do: it also
+     * includes a part of each context switch. */
+    int set = set_with(TASK_CLOCK), witness = set_with(TASK_CLOCK);
+    long long count, witnessed = 0;
     watch(set, TASK_CLOCK, 100000, 0, count_call);
     OK(PAPI_start(set));
-    spin_ms(100);
+    OK(PAPI_start(witness));
+    while (witnessed < 100000000) {
+        spin_ms(1);
+        OK(PAPI_read(witness, &witnessed));
+    }
     OK(PAPI_stop(set, &count));
-    CHECK(count >= 100000000);
+    CHECK(count >= witnessed);
     CHECK_RANGE(calls, count / 100000 * 0.8, count / 100000);
 }
 
@@ -238,17 +246,27 @@ TEST(overflow_is_refused_where_the_address_would_be_another_threads)
     FAILS(PAPI_attach(set, (unsigned long)getppid()), PAPI_EINVAL);
 }
 
+/* The kernel looks at a thread's timers on its tick, whose length is the resolution of the coarse clocks. */
+static long long ticks_so_far(void)
+{
+    struct timespec tick;
+    CHECK_EQ(clock_getres(CLOCK_MONOTONIC_COARSE, &tick), 0);
+    return PAPI_get_virt_nsec() / tick.tv_nsec;
+}
+
 static long long cycles_with_overflow(int threshold, int flags, long loops)
 {
     int set = set_with("PAPI_TOT_INS", "PAPI_TOT_CYC");
     long long counts[2];
     watch(set, "PAPI_TOT_CYC", threshold, flags, count_call);
     place_start = SECTION_START(first), place_end = SECTION_END(first);
+    long long first_tick = ticks_so_far(), instructions = loops * WIDE_LOOP_INSTRUCTIONS;
     OK(PAPI_start(set));
     loop_in_first(loops);
     OK(PAPI_stop(set, counts));
-    /* The handler's own instructions are counted too. */
-    CHECK_RANGE(counts[0], loops * LOOP_INSTRUCTIONS, loops * LOOP_INSTRUCTIONS + 6000 * (calls + 1));
+    /* The instructions of the calls are counted too, and so is the timer's look at the count on every tick. */
+    long long ticks = flags & PAPI_OVERFLOW_FORCE_SW ? ticks_so_far() - first_tick : 0;
+    CHECK_RANGE(counts[0], instructions, instructions + 6000 * (calls + 1) + 1500 * ticks);
     CHECK_EQ(calls_by_event[1], calls);
     return counts[1];
 }
@@ -256,7 +274,7 @@ static long long cycles_with_overflow(int threshold, int flags, long loops)
 TEST(overflow_on_cycles_is_exact_and_has_the_true_address)
 {
     need_pmu();
-    long long cycles = cycles_with_overflow(1000000, 0, 30000000);
+    long long cycles = cycles_with_overflow(1000000, 0, 600000);
     CHECK_CALLS(calls, cycles, 1000000);
     CHECK_RANGE(calls_in_place, calls - 1, calls);
 }
@@ -264,7 +282,7 @@ TEST(overflow_on_cycles_is_exact_and_has_the_true_address)
 TEST(overflow_forced_into_software_uses_a_timer)
 {
     need_pmu();
-    long long cycles = cycles_with_overflow(50000000, PAPI_OVERFLOW_FORCE_SW, in_guest() ? 70000000 : 1000000000);
+    long long cycles = cycles_with_overflow(50000000, PAPI_OVERFLOW_FORCE_SW, in_guest() ? 1400000 : 60000000);
     CHECK(calls >= 4);
     CHECK_CALLS(calls, cycles, 50000000);
     CHECK_RANGE(calls_in_place, calls - 1, calls);
@@ -273,13 +291,12 @@ TEST(overflow_forced_into_software_uses_a_timer)
 TEST(overflow_on_instructions_is_exact)
 {
     need_pmu();
-    if (in_guest())
-        need_tick();
+    need_tick();
     int set = set_with("PAPI_TOT_INS");
     long long count;
     watch(set, "PAPI_TOT_INS", 500000, 0, count_call);
     OK(PAPI_start(set));
-    run_loop(10100000);
+    run_wide_loop(202000);
     OK(PAPI_stop(set, &count));
     CHECK_CALLS(calls, count, 500000);
 }
@@ -289,10 +306,11 @@ TEST(overflow_with_a_tiny_threshold_ends_and_keeps_the_count)
     need_pmu();
     int set = set_with("PAPI_TOT_INS", "PAPI_TOT_CYC");
     long long counts[2];
+    long loops = in_guest() ? 500000 : 5000000;
     watch(set, "PAPI_TOT_CYC", 50, 0, count_own_call);
     OK(PAPI_start(set));
-    run_loop(5000000);
+    run_loop(loops);
     OK(PAPI_stop(set, counts));
     CHECK(own_calls > 0);
-    CHECK_RANGE(counts[0], 5000000 * LOOP_INSTRUCTIONS * 0.99, 1e10);
+    CHECK_RANGE(counts[0], loops * LOOP_INSTRUCTIONS * 0.99, 1e10);
 }

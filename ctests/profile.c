@@ -132,8 +132,8 @@ TEST(profile_of_cycles_follows_the_time_in_each_function)
     static struct histogram histograms[3];
     need_pmu();
     int set = profile_both_places("PAPI_TOT_CYC", 500000, histograms);
-    loop_in_first(in_guest() ? 10000000 : 100000000);
-    loop_in_second(in_guest() ? 30000000 : 300000000);
+    loop_in_first(in_guest() ? 200000 : 4000000);
+    loop_in_second(in_guest() ? 600000 : 12000000);
     OK(PAPI_stop(set, NULL));
     CHECK(total(&histograms[0], 4) > 40);
     double ratio = (double)total(&histograms[1], 4) / (double)total(&histograms[0], 4);

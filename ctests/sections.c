@@ -14,7 +14,7 @@
     }                                                                                              \
     __attribute__((section("work_" #place), noipa)) void loop_in_##place(long iterations)          \
     {                                                                                              \
-        run_loop(iterations);                                                                      \
+        run_wide_loop(iterations);                                                                 \
     }
 
 PLACE(first)

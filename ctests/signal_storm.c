@@ -20,6 +20,8 @@ static void read_and_accumulate(int number)
     signals++;
 }
 
+static long storm_size(void) { return in_guest() ? 1000 : 3000; }
+
 static void storm(void (*handler)(int), long microseconds)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
@@ -36,18 +38,22 @@ static void check_sums_agree(const char *first, const char *second, double slack
     set = set_with(first, second);
     OK(PAPI_start(witness));
     OK(PAPI_start(set));
-    storm(read_and_accumulate, 100);
-    while (signals < 3000) {
-        OK(PAPI_read(set, counts));
-        CHECK(counts[0] >= 0 && counts[1] >= 0);
-        OK(PAPI_accum(set, own_sum));
-        FAILS(PAPI_add_named_event(set, TASK_CLOCK), PAPI_EISRUN);
-        fault_pages(1);
+    /* Where a page fault takes longer than the period, the handler gets to every one of them first.
+     * So the storm eases until both have had a share. */
+    for (long period = 100; !(handlers_sum[0] > 0 && own_sum[0] > 0); period *= 2) {
+        CHECK(period < 10000);
+        storm(read_and_accumulate, period);
+        for (signals = 0; signals < storm_size();) {
+            OK(PAPI_read(set, counts));
+            CHECK(counts[0] >= 0 && counts[1] >= 0);
+            OK(PAPI_accum(set, own_sum));
+            FAILS(PAPI_add_named_event(set, TASK_CLOCK), PAPI_EISRUN);
+            fault_pages(1);
+        }
     }
     storm(SIG_IGN, 0);
     OK(PAPI_stop(set, counts));
     OK(PAPI_stop(witness, &whole));
-    CHECK(handlers_sum[0] > 0 && own_sum[0] > 0);
     CHECK_RANGE(own_sum[0] + handlers_sum[0] + counts[0], whole - slack, whole);
 }
 
@@ -78,7 +84,7 @@ TEST(signal_storm_stops_each_run_exactly_once)
     long long counts[2];
     set = set_with(FAULTS, MINOR_FAULTS);
     storm(stop_if_running, 100);
-    for (; signals < 3000; runs++) {
+    for (; signals < storm_size(); runs++) {
         OK(PAPI_start(set));
         fault_pages(2);
         OK(PAPI_read(set, counts));

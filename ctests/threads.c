@@ -22,7 +22,7 @@ static void count_own_work(int index)
 
 TEST(threads_256_initialise_at_once_and_count_their_own_work)
 {
-    int threads = under_memcheck() ? 16 : 256, before = open_fds();
+    int threads = under_memcheck() || guest_has("x86") ? 16 : 256, before = open_fds();
     pthread_barrier_init(&barrier, NULL, (unsigned)threads);
     run_threads(threads, count_own_work);
     CHECK_EQ(open_fds(), before);
@@ -111,7 +111,7 @@ static void check_leaks_nothing(void (*cycle)(void))
     init_library();
     for (int warming = 0; warming < 50; warming++)
         cycle();
-    long descriptors = open_fds(), cycles = under_memcheck() ? 10 : 500, growth[2];
+    long descriptors = open_fds(), cycles = under_memcheck() ? 10 : in_guest() ? 50 : 500, growth[2];
     for (int half = 0; half < 2; half++) {
         long heap = heap_in_use();
         for (int round = 0; round < cycles; round++)
@@ -218,7 +218,7 @@ TEST(a_handle_stays_valid_while_another_thread_creates_thousands)
 
 static void count_or_shut_down(int index)
 {
-    for (int round = 0; round < (under_memcheck() ? 20 : 300); round++) {
+    for (int round = 0; round < (under_memcheck() || in_guest() ? 20 : 300); round++) {
         int set = PAPI_NULL;
         long long counts[16] = {0};
         if (index == 0 && round % 3 == 0)

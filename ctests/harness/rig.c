@@ -4,6 +4,7 @@
 #include "report.h"
 
 static bool guest, memcheck;
+static int counters;
 /* Words between spaces, and numbers between commas. guest/run sets them. */
 static char traits[256], filter[256];
 
@@ -13,6 +14,7 @@ __attribute__((constructor)) static void find_rig(void)
     guest = getenv("PAPIX_TEST_GUEST");
     snprintf(traits, sizeof traits, " %s ", getenv("PAPIX_TEST_GUEST") ?: "");
     snprintf(filter, sizeof filter, ",%s,", getenv("PAPIX_TEST_FILTER") ?: "");
+    counters = atoi(getenv("PAPIX_TEST_COUNTERS") ?: "0");
     memcheck = getenv("PAPIX_TEST_MEMCHECK");
 }
 
@@ -52,6 +54,8 @@ void need_guest(void)
 
 bool guest_has(const char *trait)
 {
+    if (guest && strcmp(trait, "watchdog") == 0)
+        return guest_has("x86") && atoi(read_file("/proc/sys/kernel/nmi_watchdog"));
     char word[64];
     snprintf(word, sizeof word, " %s ", trait);
     return strstr(traits, word);
@@ -61,6 +65,11 @@ void need_guest_with(const char *trait)
 {
     if (!guest_has(trait))
         SKIP("runs only in a guest with \"%s\"", trait);
+}
+
+int guest_counters(void)
+{
+    return counters - guest_has("watchdog");
 }
 
 bool guest_forbids(unsigned event_select)
@@ -81,8 +90,8 @@ void set_sysctl(const char *name, long value)
     need_guest();
     CHECK(report->settings_saved < MAX_SAVED_SETTINGS);
     __auto_type saved = &report->settings[report->settings_saved];
-    snprintf(saved->path, sizeof saved->path, "/proc/sys/%s", name);
-    for (char *dot; (dot = strchr(saved->path, '.'));)
+    snprintf(saved->path, sizeof saved->path, "%s%s", name[0] == '/' ? "" : "/proc/sys/", name);
+    for (char *dot; name[0] != '/' && (dot = strchr(saved->path, '.'));)
         *dot = '/';
     snprintf(saved->value, sizeof saved->value, "%s", read_file(saved->path));
     report->settings_saved++;

@@ -1,5 +1,6 @@
 /* ctests [--list] [FILTER...]: runs the tests, and prints a PASS, FAIL or SKIP line for each.
- * A filter selects the tests whose name or file contains it; ^FILTER, those whose name starts so. */
+ * A filter selects the tests whose name or file contains it; ^FILTER, those whose name starts so;
+ * FILE.c, those of that file. */
 #include "../harness.h"
 #include "report.h"
 
@@ -11,7 +12,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { DEFAULT_SECONDS = 60, MEMCHECK_SLOWDOWN = 3 };
+/* The limits only end a test that hangs. A busy host slows a test, but not a guest's clock. */
+enum { HOST_SECONDS = 300, GUEST_SECONDS = 60, MEMCHECK_SLOWDOWN = 3 };
 
 struct report *report;
 static struct test *tests, **last_test = &tests;
@@ -42,14 +44,20 @@ static void require_own_library(void)
     }
 }
 
+static bool matches(const struct test *test, const char *filter)
+{
+    if (filter[0] == '^')
+        return strncmp(test->name, filter + 1, strlen(filter + 1)) == 0;
+    if (strstr(filter, ".c"))
+        return strcmp(basename(test->file), filter) == 0;
+    return strstr(test->name, filter) || strstr(basename(test->file), filter);
+}
+
 static bool selected(const struct test *test, char **filters)
 {
-    for (char **filter = filters; *filter; filter++) {
-        const char *text = *filter;
-        if (text[0] == '^' ? strncmp(test->name, text + 1, strlen(text + 1)) == 0
-                           : strstr(test->name, text) || strstr(basename(test->file), text))
+    for (char **filter = filters; *filter; filter++)
+        if (matches(test, *filter))
             return true;
-    }
     return !filters[0];
 }
 
@@ -150,7 +158,7 @@ static bool run_test(const struct test *test)
     FILE *output = tmpfile();
     require(output && mkdtemp(directory), "temporary file");
     memset(report, 0, sizeof *report);
-    report->seconds_allowed = DEFAULT_SECONDS;
+    report->seconds_allowed = in_guest() ? GUEST_SECONDS : HOST_SECONDS;
 
     pid_t child = fork();
     require(child >= 0, "fork");

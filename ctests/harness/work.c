@@ -32,7 +32,7 @@ void spin_ms(long milliseconds)
 {
     long long end = thread_nanoseconds() + milliseconds * 1000000LL;
     while (thread_nanoseconds() < end)
-        run_loop(20000);
+        run_wide_loop(1000);
 }
 
 static int touch_segments(struct dl_phdr_info *object, size_t size, void *unused)
