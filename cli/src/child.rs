@@ -1,4 +1,4 @@
-//! Running a program on a user's behalf: signals meant for it reach it, and its end becomes ours.
+//! Running a program on a user's behalf: signals are passed on to it, and this process ends as it did.
 
 use std::ffi::c_int;
 use std::os::unix::process::CommandExt;
@@ -35,15 +35,17 @@ pub struct Supervised {
 
 impl Supervised {
     /// The program gets the signal mask and dispositions that this process had. This process must have one thread,
-    /// and keeps the signals blocked for good, so that a late one cannot cut its report short.
+    /// and keeps the signals blocked from then on, so that a late one cannot cut its report short.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let awaited = set_of(PASSED_ON.into_iter().chain([libc::SIGCHLD]));
         let mut mask = set_of([]);
-        // SAFETY: the sets are valid, no handler is installed, and the closure makes only async-signal-safe calls.
+        // An ignored SIGCHLD would discard the exit status.
+        // SAFETY: the default disposition runs no code of ours.
+        let on_child = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+        // SAFETY: both pointers are to initialised signal sets.
+        unsafe { libc::sigprocmask(libc::SIG_BLOCK, &awaited, &mut mask) };
+        // SAFETY: the closure runs between fork and exec, and makes only async-signal-safe calls.
         unsafe {
-            // An ignored SIGCHLD would discard the exit status.
-            let on_child = libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-            libc::sigprocmask(libc::SIG_BLOCK, &awaited, &mut mask);
             command.pre_exec(move || {
                 libc::signal(libc::SIGCHLD, on_child);
                 libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
@@ -54,39 +56,42 @@ impl Supervised {
         Ok(Self { child, awaited })
     }
 
-    /// Waits for the program's end, for a signal to pass on, or for `patience`.
-    pub fn wait(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
+    /// Waits until the program ends, a signal has been passed on, or `limit` is over. Gives the status if it has ended.
+    pub fn wait(&mut self, limit: Duration) -> io::Result<Option<ExitStatus>> {
         let timeout = libc::timespec {
-            tv_sec: patience.as_secs() as _,
-            tv_nsec: patience.subsec_nanos().into(),
+            tv_sec: limit.as_secs() as _,
+            tv_nsec: limit.subsec_nanos().into(),
         };
-        // SAFETY: all zeros is a valid `siginfo_t`. The child has not been reaped, so the number is still its own.
-        unsafe {
+        // SAFETY: all zeros is a valid `siginfo_t`, and each pointer is to a value of the expected type.
+        let (signal, info) = unsafe {
             let mut info: libc::siginfo_t = mem::zeroed();
-            let signal = libc::sigtimedwait(&self.awaited, &mut info, &timeout);
-            let child = self.child.id() as libc::pid_t;
-            // A terminal signals the whole process group, and so does a program that signals its own.
-            let has_it_already = match info.si_code {
-                libc::SI_KERNEL => [libc::SIGINT, libc::SIGQUIT].contains(&signal),
-                _ => info.si_pid() == child,
-            };
-            if PASSED_ON.contains(&signal) && !has_it_already {
-                libc::kill(child, signal);
-            }
+            (libc::sigtimedwait(&self.awaited, &mut info, &timeout), info)
+        };
+        let child = self.child.id() as libc::pid_t;
+        // A terminal signals the whole process group, and so does a program that signals its own group.
+        let program_got_it_too = match info.si_code {
+            libc::SI_KERNEL => [libc::SIGINT, libc::SIGQUIT].contains(&signal),
+            // SAFETY: it reads an integer from the union, all of which is initialised.
+            _ => child == unsafe { info.si_pid() },
+        };
+        if PASSED_ON.contains(&signal) && !program_got_it_too {
+            // SAFETY: it takes only numbers. The child has not been reaped, so its id is still its own.
+            unsafe { libc::kill(child, signal) };
         }
         self.child.try_wait()
     }
 }
 
-pub fn forgo_core_file() {
-    // SAFETY: the arguments are numbers.
+/// Keeps this process from writing a core file.
+pub fn disable_core_dump() {
+    // SAFETY: PR_SET_DUMPABLE takes a number, and touches no memory.
     unsafe { libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong) };
 }
 
 /// Ends this process as `signal` ended the program, but leaves no core file to overwrite the program's.
 pub fn die_of(signal: c_int) -> ! {
-    forgo_core_file();
-    // SAFETY: the arguments are numbers and a valid set.
+    disable_core_dump();
+    // SAFETY: no handler is installed, and the only pointer is to an initialised signal set.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
         libc::sigprocmask(libc::SIG_UNBLOCK, &set_of([signal]), ptr::null_mut());

@@ -10,7 +10,7 @@ const DT_STRTAB: i64 = 5;
 /// Every `DT_NEEDED` name that begins with `prefix`, without it.
 pub fn needed_libraries(prefix: &str) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
-    // SAFETY: `collect` gets the vector that it expects.
+    // SAFETY: `collect` takes its last argument for a `Vec<String>`, and `names` outlives the call.
     unsafe { libc::dl_iterate_phdr(Some(collect), (&raw mut names).cast()) };
     names
         .iter()
@@ -18,12 +18,14 @@ pub fn needed_libraries(prefix: &str) -> Vec<String> {
         .collect()
 }
 
+/// Adds one loaded object's `DT_NEEDED` names to the `Vec<String>` at `names`.
 unsafe extern "C" fn collect(
     object: *mut libc::dl_phdr_info,
     _: usize,
     names: *mut c_void,
 ) -> c_int {
-    // SAFETY: the loader keeps the object mapped during the call, and its dynamic section ends in DT_NULL.
+    // SAFETY: the loader keeps the object, its headers and its string table mapped during the call.
+    // The dynamic section is pairs of words up to DT_NULL, and each DT_NEEDED is the offset of a C string.
     unsafe {
         let (object, names) = (&*object, &mut *names.cast::<Vec<String>>());
         let headers = slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into());

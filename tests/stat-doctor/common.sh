@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# What the three test scripts share.
+# What the test scripts share.
 # shellcheck source=scripts/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 scratch=$(mktemp -d)
@@ -38,6 +38,17 @@ prints() {
   echo "status $status: $output"
   # shellcheck disable=SC2053 # It is a pattern.
   [[ $status == "$1" && $output == $2 ]]
+}
+
+# replay NAME: repeats the output and the status that a guest recorded under this name.
+replay() {
+  sed -n "/^begin $1\$/,/^end /{//!p}" "$scratch/console"
+  return "$(sed -n "s/^end $1 //p" "$scratch/console")"
+}
+
+# recorded NAME STATUS CONDITION: checks such a record.
+recorded() {
+  t "$1" gives "$2" "$3" replay "$1"
 }
 
 # put FILE TEXT...: writes a file of the fake machine in $tree.

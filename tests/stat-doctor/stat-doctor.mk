@@ -1,6 +1,6 @@
 # The tests of `papi stat` and `papi doctor`.
 
-TEST_TIERS += stat doctor guest-commands
+TEST_TIERS += stat doctor hybrid guest-commands
 .PHONY: stat-doctor-programs
 STAT_DOCTOR := $(BUILD)/tests/stat-doctor
 stat-doctor-programs: $(STAGE)/bin/papi $(STAT_DOCTOR)/subject $(STAT_DOCTOR)/confine
@@ -10,7 +10,7 @@ $(STAT_DOCTOR)/%: tests/stat-doctor/%.c
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu11 -O1 -static -pthread $(WARNINGS) $< -o $@
 
-test-stat test-doctor: test-%: all stat-doctor-programs
+test-stat test-doctor test-hybrid: test-%: all stat-doctor-programs
 	@tests/stat-doctor/$* $(STAGE) $(STAT_DOCTOR)
 
 test-guest-commands:

@@ -9,7 +9,7 @@ use papi::diagnosis::{self, Access, Seccomp};
 
 use super::{Finding, Status};
 
-/// What became of opening the plainest counter.
+/// The outcome of opening the plainest counter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Probe {
     Opens,
@@ -17,9 +17,9 @@ pub enum Probe {
     Kills,
 }
 
-/// 0, or the error number.
+/// The exit status of `papi doctor --probe`: 0, or the error number.
 pub fn try_system_call() -> u8 {
-    crate::child::forgo_core_file();
+    crate::child::disable_core_dump();
     diagnosis::try_perf_event_open().map_or_else(
         |error| error.raw_os_error().unwrap_or(libc::EIO) as u8,
         |_| 0,
@@ -44,7 +44,7 @@ impl Probe {
     }
 }
 
-/// Levels above 2 are a patch of Debian and Ubuntu, and yield only to CAP_SYS_ADMIN.
+/// Levels above 2 are a patch of Debian and Ubuntu, and only CAP_SYS_ADMIN is exempt from them.
 fn paranoia_forbids_all(access: &Access) -> bool {
     access.paranoid > Some(2) && !access.cap_sys_admin
 }

@@ -38,12 +38,12 @@ pub enum Kernel {
 }
 
 /// Confines the calling thread to those of `cpus` that it may use.
-pub fn move_to(cpus: &[u32]) -> std::io::Result<()> {
+pub fn bind_to(cpus: &[u32]) -> std::io::Result<()> {
     let mut mask = vec![0u64; cpus.iter().max().map_or(0, |&last| last as usize / 64) + 1];
     for &cpu in cpus {
         mask[cpu as usize / 64] |= 1 << (cpu % 64);
     }
-    // SAFETY: the kernel reads that many bytes of the mask.
+    // SAFETY: the size is that of `mask`, which the kernel only reads.
     match unsafe { libc::sched_setaffinity(0, size_of_val(&mask[..]), mask.as_ptr().cast()) } {
         0 => Ok(()),
         _ => Err(std::io::Error::last_os_error()),

@@ -1,4 +1,4 @@
-//! libpfm4, the emulator, the components, and the presets that come of it all.
+//! libpfm4, the emulator, the components, and the presets that can be counted.
 
 use papi::{Component, ErrorKind, Event, diagnosis};
 
@@ -29,7 +29,7 @@ pub fn libpfm() -> Finding {
     }
 }
 
-/// Runs it, because it also needs Valgrind's launcher.
+/// Runs the emulator, because its files are not enough: Valgrind must be installed too.
 pub fn emulator() -> Finding {
     let limit = |detail: &str| Finding::new("Emulator", Status::Limit, detail);
     let script = match Prefix::find().and_then(|prefix| prefix.emulator()) {

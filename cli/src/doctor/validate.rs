@@ -1,4 +1,4 @@
-//! `papi doctor --validate`: counts the kernels as a program would, and compares.
+//! `papi doctor --validate`: counts loops of known instructions, and compares each preset with what it should read.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -120,7 +120,7 @@ fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Compar
     }
     let mut comparisons = Vec::new();
     for pmu in pmus {
-        match kernels::move_to(pmu.cpus) {
+        match kernels::bind_to(pmu.cpus) {
             Ok(()) => comparisons.extend(compare_all(available, &format!(" on {}", pmu.name))),
             Err(error) => complain(format_args!(
                 "{} is not checked: cannot run on its CPUs: {error}",

@@ -1,4 +1,4 @@
-//! Finding the reports, and going through them.
+//! Finding the report files, and reading each in turn.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
         listed.with_context(|| format!("cannot list {}", folder.display()))?;
-    // Opening a pipe would wait for ever. A broken link stays, and gets named.
+    // Opening a pipe would wait for ever. A broken link is kept, so that it is reported as skipped.
     paths.retain(|path| path.is_file() || !path.exists());
     paths.retain(|path| !name_of(path).starts_with('.') || is_half_written(path));
     if paths.is_empty() {
@@ -55,7 +55,7 @@ fn is_half_written(path: &Path) -> bool {
     name_of(path).starts_with(".rank_")
 }
 
-/// The files that these paths are or hold, by rank.
+/// The given files, and the reports in the given folders, sorted by rank.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<Source>> {
     let mut files = Vec::new();
     for path in paths {
@@ -108,7 +108,7 @@ pub fn read_each(
         };
         if let Err(error) = outcome {
             let (file, reason) = (source.path.display().to_string(), format!("{error:#}"));
-            progress.suspend(|| tell(&format!("skipped {file}: {reason}")));
+            progress.suspend(|| complain(&format!("skipped {file}: {reason}")));
             skipped.push(Skipped { file, reason });
         }
         progress.inc(1);
@@ -120,7 +120,7 @@ pub fn read_each(
     Ok(skipped)
 }
 
-pub fn tell(message: &str) {
+pub fn complain(message: &str) {
     use std::io::Write;
     let _ = writeln!(std::io::stderr(), "papi: {}", printable(message));
 }

@@ -275,7 +275,7 @@ impl<'de> Visitor<'de> for At<'_, '_> {
     }
 }
 
-/// Passes each region, with its thread, to `deliver`. After an error, what was passed is not to be used.
+/// Passes each region, with its thread, to `deliver`. After an error, the caller must discard them.
 pub fn read(path: &Path, mut deliver: impl FnMut(&str, Region)) -> Result<Header> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
     let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);

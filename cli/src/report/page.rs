@@ -14,7 +14,7 @@ fn seconds(value: f64) -> String {
     format!("{} s", Amount::Real(value).readable())
 }
 
-/// A length in a chart that is 100 long.
+/// A length as a percentage of a chart.
 fn share(part: f64, whole: f64) -> f64 {
     if whole > 0.0 {
         (part / whole * 1e4).round().clamp(0.0, 1e4) / 100.0

@@ -10,16 +10,16 @@ use super::input::{self, CYCLES, Header, PARENT, Region, TIME};
 
 pub struct Ratio {
     pub name: &'static str,
-    pub above: &'static str,
-    pub below: &'static str,
+    pub numerator: &'static str,
+    pub denominator: &'static str,
     pub scale: f64,
 }
 
-const fn per_microsecond(name: &'static str, above: &'static str) -> Ratio {
+const fn per_microsecond(name: &'static str, numerator: &'static str) -> Ratio {
     Ratio {
         name,
-        above,
-        below: TIME,
+        numerator,
+        denominator: TIME,
         scale: 1e3,
     }
 }
@@ -27,8 +27,8 @@ const fn per_microsecond(name: &'static str, above: &'static str) -> Ratio {
 pub const RATIOS: [Ratio; 5] = [
     Ratio {
         name: "IPC",
-        above: "PAPI_TOT_INS",
-        below: "PAPI_TOT_CYC",
+        numerator: "PAPI_TOT_INS",
+        denominator: "PAPI_TOT_CYC",
         scale: 1.0,
     },
     per_microsecond("MFLOPS", "PAPI_FP_OPS"),
@@ -38,7 +38,7 @@ pub const RATIOS: [Ratio; 5] = [
 ];
 
 #[derive(Default)]
-pub struct Tally {
+pub struct EventSum {
     pub sum: Amount,
     pub records: u64,
     /// The sum of the thread that has the most.
@@ -53,7 +53,7 @@ pub struct Totals {
     /// The records behind the sums: those that are not inside a region of the same name.
     pub records: u64,
     pub time: Amount,
-    pub events: IndexMap<String, Tally>,
+    pub events: IndexMap<String, EventSum>,
     /// For each of [`RATIOS`], its two sums over the records that have both.
     pub ratios: [(f64, f64); RATIOS.len()],
     is_on_this_thread: bool,
@@ -65,7 +65,8 @@ struct Node {
     name: u32,
 }
 
-/// One thread's tree of regions. It shows which are recursive, whose values their callers' include.
+/// One thread's tree of regions. It reveals recursion: a region inside one of the same name is
+/// already part of that one's values, and must not be added again.
 #[derive(Default)]
 struct Thread {
     key: String,
@@ -80,7 +81,7 @@ pub struct Rank {
     pub regions: IndexMap<String, Totals>,
     pub header: Header,
     thread: Thread,
-    /// No sound report has this many regions.
+    /// Region ids from here on are taken for damage, so that they cannot exhaust the memory.
     id_limit: u64,
 }
 
@@ -117,28 +118,28 @@ impl Totals {
                 TIME => self.time += amount,
                 CYCLES => {}
                 _ => {
-                    let tally = entry(&mut self.events, key).1;
-                    tally.this_thread += amount;
-                    tally.records += 1;
+                    let event = entry(&mut self.events, key).1;
+                    event.this_thread += amount;
+                    event.records += 1;
                 }
             }
         }
         for (ratio, sums) in RATIOS.iter().zip(&mut self.ratios) {
-            if let Some((above, below)) = region
-                .amount(ratio.above)
-                .and_then(|above| Some((above, region.amount(ratio.below)?)))
+            if let Some((numerator, denominator)) = region
+                .amount(ratio.numerator)
+                .and_then(|numerator| Some((numerator, region.amount(ratio.denominator)?)))
             {
-                *sums = (sums.0 + above.real(), sums.1 + below.real());
+                *sums = (sums.0 + numerator.real(), sums.1 + denominator.real());
             }
         }
     }
 
     fn end_thread(&mut self) {
         (self.threads, self.is_on_this_thread) = (self.threads + 1, false);
-        for tally in self.events.values_mut() {
-            let own = std::mem::take(&mut tally.this_thread);
-            tally.sum += own;
-            tally.largest_thread = std::cmp::max_by(tally.largest_thread, own, |a, b| {
+        for event in self.events.values_mut() {
+            let own = std::mem::take(&mut event.this_thread);
+            event.sum += own;
+            event.largest_thread = std::cmp::max_by(event.largest_thread, own, |a, b| {
                 a.real().abs().total_cmp(&b.real().abs())
             });
         }
@@ -147,7 +148,7 @@ impl Totals {
 
 impl Rank {
     pub fn read(path: &Path) -> Result<Self> {
-        // A pipe has no length.
+        // The least limit is for a pipe, whose length is 0.
         let id_limit = (path.metadata()?.len() / 16).max(1 << 20);
         let mut rank = Self {
             id_limit,
@@ -178,7 +179,7 @@ impl Rank {
         });
         let is_recursive = totals.is_on_this_thread && callers.any(|node| node.name == name as u32);
         let node = match parent.and_then(|id| thread.node(id)) {
-            // It adds no name to its parent's chain, which so stays short however deep the recursion is.
+            // A recursive call shares its parent's node, which keeps the chain of callers short.
             Some(outer) if is_recursive => outer,
             _ => {
                 totals.add(region);

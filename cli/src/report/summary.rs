@@ -1,4 +1,4 @@
-//! The ranks merged. Its size depends on the number of region names, and not on that of ranks or calls.
+//! The summary of all ranks. Its size depends on the number of region names, and not on that of ranks or calls.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -184,7 +184,7 @@ impl Merged {
             let is_partial = totals
                 .events
                 .get(event)
-                .is_some_and(|tally| tally.records < totals.records);
+                .is_some_and(|sums| sums.records < totals.records);
             marks_of(definitions.get(event).unwrap_or(&plain), is_partial)
         };
         self.threads += totals.threads;
@@ -192,28 +192,32 @@ impl Merged {
         self.nanoseconds += totals.time;
         self.seconds
             .add(Amount::Real(totals.time.real() / 1e9), rank, []);
-        for ((ratio, merged), &(above, below)) in
+        for ((ratio, merged), &(numerator, denominator)) in
             RATIOS.iter().zip(&mut self.ratios).zip(&totals.ratios)
         {
-            let mut marks: Vec<_> = marks(ratio.above).chain(marks(ratio.below)).collect();
+            let mut marks: Vec<_> = marks(ratio.numerator)
+                .chain(marks(ratio.denominator))
+                .collect();
             // Neither a time nor a count of cycles is ever exact.
             marks.retain(|&mark| mark != Mark::Exact);
-            if below > 0.0 && !marks.contains(&Mark::Instant) {
-                merged
-                    .0
-                    .add(Amount::Real(above / below * ratio.scale), rank, marks);
-                (merged.1, merged.2) = (merged.1 + above, merged.2 + below);
+            if denominator > 0.0 && !marks.contains(&Mark::Instant) {
+                merged.0.add(
+                    Amount::Real(numerator / denominator * ratio.scale),
+                    rank,
+                    marks,
+                );
+                (merged.1, merged.2) = (merged.1 + numerator, merged.2 + denominator);
             }
         }
-        for (event, tally) in &totals.events {
+        for (event, sums) in &totals.events {
             let definition = definitions.get(event).unwrap_or(&plain);
             let (name, amount) = match definition {
                 _ if definition.is_instant() => (
                     &format!("{event}=instant"),
-                    Amount::Real(tally.sum.real() / tally.records as f64),
+                    Amount::Real(sums.sum.real() / sums.records as f64),
                 ),
-                _ if definition.is_shared() => (event, tally.largest_thread),
-                _ => (event, tally.sum),
+                _ if definition.is_shared() => (event, sums.largest_thread),
+                _ => (event, sums.sum),
             };
             let spread = self.events.entry(name.clone()).or_default();
             spread.add(amount, rank, marks(event));
@@ -245,14 +249,15 @@ impl Merged {
             self.seconds
                 .metric(SECONDS, Some(Amount::Real(self.nanoseconds.real() / 1e9))),
         ];
-        for (ratio, (spread, above, below)) in RATIOS
+        for (ratio, (spread, numerator, denominator)) in RATIOS
             .iter()
             .zip(self.ratios)
             .filter(|(_, merged)| merged.0.ranks > 0)
         {
-            metrics.push(
-                marked(spread).metric(ratio.name, Some(Amount::Real(above / below * ratio.scale))),
-            );
+            metrics.push(marked(spread).metric(
+                ratio.name,
+                Some(Amount::Real(numerator / denominator * ratio.scale)),
+            ));
         }
         for (event, spread) in self.events {
             let is_shared = spread.marks.contains(&Mark::Shared) && spread.ranks > 1;

@@ -156,7 +156,7 @@ fn derive_summary(mut raw: Members) -> Members {
     let (mut derived, rest) = derive(raw, |value, other, formula| {
         formula(real(value), real(other)).unwrap_or("n/a".into())
     });
-    // Of several calls, it is the longest whose time is given.
+    // For several calls, upstream gives the time of the longest.
     derived.extend(longest.map(|longest| ("Real time in s".to_owned(), longest)));
     [("Region count".to_owned(), calls)]
         .into_iter()
@@ -321,7 +321,7 @@ pub fn run_writer(args: WriterArgs) -> Result<ExitCode> {
     } else {
         "papi_sum.json"
     };
-    // An earlier result is replaced only by a whole one.
+    // Written under another name first, so that a failure leaves an earlier result intact.
     let temporary = format!(".{name}.{}", std::process::id());
     let file = File::create_new(&temporary)
         .with_context(|| format!("cannot write {name} in the current folder"))?;
@@ -340,11 +340,11 @@ pub fn run_writer(args: WriterArgs) -> Result<ExitCode> {
     // These formats have no place for a mark.
     for (event, definition) in &definitions {
         if let Some(kind) = &definition.emulated {
-            files::tell(&format!(
+            files::complain(&format!(
                 "{event} was emulated ({kind}), and not counted by hardware"
             ));
         } else if definition.is_multiplexed() {
-            files::tell(&format!(
+            files::complain(&format!(
                 "{event} was multiplexed, so its counts are estimates"
             ));
         }

@@ -54,7 +54,7 @@ fn executable(path: PathBuf) -> io::Result<PathBuf> {
 pub fn obstacle_to_preloading(path: &Path) -> Option<&'static str> {
     let file = path.is_file().then(|| File::open(path))?.ok()?;
     let is_privileged = gains_privileges(&file);
-    // Scripts end here. The kernel gives them no privileges.
+    // A script is not ELF and returns here, rightly: the kernel ignores its set-user-ID bit.
     let mut elf = Elf::open_stream(file).ok()?;
     if is_privileged {
         Some(

@@ -1,4 +1,4 @@
-//! The summary of the machine that heads the listings.
+//! The overview of the machine that heads the listings.
 
 use std::io::{self, Write};
 

@@ -18,6 +18,7 @@ pub struct CpuOption {
     cpu: Option<String>,
 }
 
+/// What a listing describes.
 #[derive(Clone, Copy)]
 pub enum Subject {
     Host,
