@@ -18,25 +18,33 @@
 //! The library initialises itself at the first call. The same crate is also `libpapi`, a drop-in
 //! replacement for PAPI's C library.
 
-pub mod abi;
+#![deny(missing_docs)]
+
+#[allow(dead_code, reason = "the headers are generated from it")]
+mod abi;
 mod api;
-pub mod components;
-pub mod discovery;
-pub mod error;
-pub mod events;
-pub mod eventset;
+mod components;
+mod discovery;
+mod error;
+mod events;
+mod eventset;
 #[allow(unsafe_code)]
-pub mod ffi;
-pub mod formula;
-pub mod highlevel;
-pub mod library;
-pub mod machine;
+mod ffi;
+mod formula;
+mod highlevel;
+mod library;
+mod machine;
 mod metrics;
 #[allow(unsafe_code)]
-pub mod sys;
-pub mod text;
+mod sys;
+mod text;
 
 pub use api::*;
+
+// They test private modules, so they are unit tests.
+#[cfg(test)]
+#[path = "../tests/presets/mod.rs"]
+mod preset_tests;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

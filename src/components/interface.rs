@@ -119,10 +119,6 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn words(&self) -> usize {
-        self.natives.len() + 2 * self.multiplex_groups.len()
-    }
-
     /// What a component put in each of the events.
     pub fn selectors<T: 'static>(&self) -> Result<Vec<&'a T>> {
         let all = self

@@ -14,22 +14,29 @@ const CONTAINER_MARKS: [(&str, &str); 3] = [
     (".singularity.d", "apptainer"),
 ];
 
+/// How seccomp restricts the process's system calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Seccomp {
+    /// Not at all.
     #[default]
     Off,
+    /// To reading, writing and exiting.
     Strict,
+    /// By a filter, which may or may not allow `perf_event_open`.
     Filter,
 }
 
-/// A setting is `None` where the kernel lacks it or withholds it.
+/// What limits counting for this process. A setting is `None` where the kernel lacks it or withholds it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Access {
     /// `kernel.perf_event_paranoid`, which every kernel with perf events has.
     pub paranoid: Option<i32>,
-    /// Capabilities count only in the first user namespace, so both are false in any other.
+    /// It has `CAP_PERFMON` in the first user namespace. In any other, that grants nothing.
     pub cap_perfmon: bool,
+    /// The same for `CAP_SYS_ADMIN`.
     pub cap_sys_admin: bool,
+    /// Its seccomp mode.
     pub seccomp: Seccomp,
     /// The container runtime's name, such as `docker`.
     pub container: Option<String>,
@@ -44,7 +51,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn read(root: &Root) -> Result<Self> {
+    pub(crate) fn read(root: &Root) -> Result<Self> {
         let setting = |name: &str| files::number::<i32>(root, format!("proc/sys/kernel/{name}"));
         let rdpmc = |pmu| files::number(root, format!("sys/bus/event_source/devices/{pmu}/rdpmc"));
         let status = root.text("proc/self/status")?.unwrap_or_default();

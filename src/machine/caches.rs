@@ -4,49 +4,68 @@ use super::files::{self, CPUS};
 use crate::error::Result;
 use crate::sys::root::Root;
 
+/// What a cache or a TLB holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Contents {
+    /// Only data.
     Data,
+    /// Only instructions.
     Instructions,
+    /// Both.
     Unified,
 }
 
+/// In how many places a cache or a TLB can keep an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Associativity {
+    /// The machine does not say.
     Unknown,
+    /// In this many. 1 is direct mapping.
     Ways(u32),
+    /// In any.
     Full,
 }
 
+/// One cache, as a CPU sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cache {
     /// From 1.
     pub level: u32,
+    /// What it holds.
     pub contents: Contents,
     /// In bytes, of one instance. Some firmware states no size, and then it is 0.
     pub size: u64,
     /// In bytes, or 0 if unknown.
     pub line_size: u32,
+    /// In how many places it can keep an entry.
     pub associativity: Associativity,
-    /// Each of these is true only where the kernel says so.
+    /// The kernel says that writes reach the next level only on eviction.
     pub write_back: bool,
+    /// The kernel says that a read miss fills a line.
     pub read_allocate: bool,
+    /// The kernel says that a write miss fills a line.
     pub write_allocate: bool,
 }
 
 /// A TLB as one page size sees it. One that holds several sizes appears once for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Tlb {
     /// From 1.
     pub level: u32,
+    /// What it holds.
     pub contents: Contents,
     /// In bytes.
     pub page_size: u32,
+    /// The number of pages that it maps.
     pub entries: u32,
+    /// In how many places it can keep an entry.
     pub associativity: Associativity,
 }
 
 impl Cache {
+    /// The number of its lines, or 0 if unknown.
     pub fn lines(&self) -> u64 {
         self.size.checked_div(self.line_size.into()).unwrap_or(0)
     }

@@ -1,4 +1,4 @@
-use papi::formula::Formula;
+use crate::formula::Formula;
 
 /// A random expression in infix and postfix, and its value.
 fn expression(random: &mut fastrand::Rng, depth: u32, counts: &[i64]) -> (String, String, i64) {

@@ -1,9 +1,9 @@
-use papi::components::perf::table::{CoreRole, TableRegistry};
-use papi::components::preset::index_of;
-use papi::error::Result;
-use papi::machine::cpu::{Identity, X86Vendor};
+use crate::components::perf::table::{CoreRole, TableRegistry};
+use crate::components::preset::index_of;
+use crate::error::Result;
+use crate::machine::cpu::{Identity, X86Vendor};
 
-use crate::{damaged, file_of, saved_forms};
+use super::{damaged, file_of, saved_forms};
 
 const SAMPLE: &str = "name mine
 title Mön CPU

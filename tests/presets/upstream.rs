@@ -7,10 +7,10 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, io};
 
-use papi::components::perf::table::{Table, TableRegistry};
-use papi::components::preset;
-use papi::events::user_file;
-use papi::formula::Definition;
+use crate::components::perf::table::{Table, TableRegistry};
+use crate::components::preset;
+use crate::events::user_file;
+use crate::formula::Definition;
 
 type Configs = (u64, u64);
 
@@ -52,7 +52,7 @@ fn pmus(table: &Table) -> impl Iterator<Item = &'static str> + '_ {
 fn libpfm_encodings(prefix: &Path, pmu: &str, names: &[&str]) -> BTreeMap<String, Configs> {
     static ENCODER: OnceLock<PathBuf> = OnceLock::new();
     let encoder = ENCODER.get_or_init(|| {
-        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pfm-encode");
+        let program = env::current_exe().unwrap().with_file_name("pfm-encode");
         let mut cc = Command::new("cc");
         cc.arg(concat!(
             env!("CARGO_MANIFEST_DIR"),
@@ -111,6 +111,7 @@ fn assert_listed(found: &BTreeMap<(&str, String), String>, presets: bool) {
 }
 
 #[test]
+#[ignore = "needs upstream PAPI, which `make deps` installs"]
 fn x86_encodings_are_libpfms() {
     let Some(prefix) = upstream() else { return };
     let registry = TableRegistry::built_in();
@@ -185,6 +186,7 @@ fn weights(
 }
 
 #[test]
+#[ignore = "needs upstream PAPI, which `make deps` installs"]
 fn formulas_are_upstreams() {
     let Some(prefix) = upstream() else { return };
     let registry = TableRegistry::built_in();

@@ -1,6 +1,6 @@
-use papi::events::user_file::{UserFile, parse_file};
+use crate::events::user_file::{UserFile, parse_file};
 
-use crate::{damaged, file_of, saved_forms};
+use super::{damaged, file_of, saved_forms};
 
 const SAMPLE: &str = "# Événements
 CPU,other

@@ -19,7 +19,6 @@ use std::ffi::c_int;
 
 pub use capacity::reads_from_user_space;
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
-pub use diagnosis::no_pmu;
 pub use plan::user_reads_wanted;
 
 use self::encoding::Class;
