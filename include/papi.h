@@ -876,7 +876,8 @@ int PAPI_num_components(void);
 int PAPI_get_component_index(const char *name);
 
 /**
- * Describes a component, or returns NULL if there is none with that index. The first call counts its events.
+ * Describes a component, or returns NULL if there is none with that index. Until its events have been listed,
+ * `num_native_events` may be an upper bound.
  */
 const PAPI_component_info_t *PAPI_get_component_info(int cidx);
 
@@ -1043,8 +1044,8 @@ int PAPI_query_named_event(const char *EventName);
 int PAPI_get_event_component(int EventCode);
 
 /**
- * Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Every native event
- * that it gives can be added. Returns `PAPI_ENOEVNT` after the last.
+ * Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Native events are
+ * not opened: a query tells whether one can be added. Returns `PAPI_ENOEVNT` after the last.
  */
 int PAPI_enum_event(int *EventCode,
                     int modifier);

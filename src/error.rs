@@ -70,6 +70,14 @@ impl Error {
     }
 }
 
+/// Turns a refusal into `None`. Running out of descriptors or memory says nothing about the request, and stays an error.
+pub fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if [PAPI_ESYS, PAPI_ENOMEM].contains(&error.code()) => Err(error),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
 impl From<&'static Fault> for Error {
     fn from(fault: &'static Fault) -> Self {
         Self::Fixed(fault)

@@ -24,7 +24,6 @@
 mod abi;
 mod api;
 mod components;
-mod discovery;
 mod error;
 mod events;
 mod eventset;

@@ -7,7 +7,7 @@ use crate::formula::Definition;
 use crate::machine::cpu::Identity;
 use crate::sys::root::Root;
 use crate::text::{at_line, first_word, statements};
-use crate::{discovery, events};
+use crate::{events, eventset};
 
 /// The term that stands for the elapsed time.
 const SECONDS: &str = "SECONDS";
@@ -109,7 +109,9 @@ impl Metric {
                 definition: definition.clone(),
             };
             chosen.is_countable = all_events(&chosen, |name| {
-                events::code_of(name).and_then(discovery::query).is_ok()
+                events::named(name)
+                    .and_then(eventset::check_countable)
+                    .is_ok()
             });
             if chosen.is_countable {
                 return Some(chosen);
@@ -160,7 +162,7 @@ fn expand(term: &str) -> Result<Vec<String>> {
     let component = components::enabled(index)?;
     component.status()?;
     let known = match owner {
-        Some(_) => component.names()?,
+        Some(_) => Vec::from_iter(component.list()?.into_iter().map(|native| native.name)),
         None => component.pmu_names()?,
     };
     fn bare(name: &str) -> &str {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Error, Event, Result, enter};
 use crate::abi::PAPI_DOM_KERNEL;
 use crate::components;
-use crate::discovery::{component, natives};
+use crate::events::{component_info, listing};
 
 /// A source of counts, such as the CPU, the energy meters or the network.
 ///
@@ -30,7 +30,7 @@ pub struct ComponentInfo {
     pub refusal: Option<Error>,
     /// The number of its native events.
     pub native_events: usize,
-    /// The number of its presets that can be counted.
+    /// The number of its presets that have a definition on this machine.
     pub presets: usize,
     /// How many events it counts at once.
     pub counters: usize,
@@ -88,33 +88,38 @@ impl Component {
 
     /// How many events it counts at once.
     pub fn counters(self) -> Result<usize> {
-        enter(|| component::counter_count(self.0))
+        enter(|| component_info::counter_count(self.0))
     }
 
     /// How many events a multiplexed set holds.
     pub fn multiplex_limit(self) -> Result<usize> {
-        enter(|| component::multiplex_limit(self.0))
+        enter(|| component_info::multiplex_limit(self.0))
     }
 
-    /// Its native events that can be counted here.
+    /// Its native events. None is opened: [`Event::check`] tells for certain whether one can be counted.
     pub fn native_events(self) -> Result<Vec<Event>> {
         enter(|| {
-            let codes = natives::list(self.0)?;
-            codes.into_iter().map(Event::from_code).collect()
+            listing::natives(self.0)
+                .map(|code| Event::from_code(code?))
+                .collect()
         })
     }
 
-    /// Starts the component if need be, and describes it.
+    /// Describes the component.
     pub fn info(self) -> Result<ComponentInfo> {
-        let described = enter(|| Ok(component::describe(self.0, true)))?;
+        let described = enter(|| {
+            // A listing turns the number of native events from a bound into the exact one.
+            listing::first_native(self.0)?;
+            Ok(component_info::describe(self.0, true))
+        })?;
         Ok(ComponentInfo {
             refusal: described.problem.map(Error),
-            native_events: described.census.natives,
-            presets: described.census.presets,
-            counters: described.census.counters,
+            native_events: described.capacity.natives,
+            presets: described.capacity.presets,
+            counters: described.capacity.counters,
             multiplex_limit: described.multiplex_limit,
-            pmus: described.census.pmu_names,
-            reads_from_user_space: described.census.reads_from_user_space,
+            pmus: described.capacity.pmu_names,
+            reads_from_user_space: described.capacity.reads_from_user_space,
         })
     }
 }

@@ -9,9 +9,8 @@ use super::{Component, Error, Result, Source, enter};
 use crate::abi::*;
 use crate::components::emulated::Sum;
 use crate::components::perf;
-use crate::components::preset::PRESETS;
-use crate::discovery::{self, natives};
-use crate::events::{self, Code, user};
+use crate::events::{self, Code, listing, user};
+use crate::eventset::check_countable;
 use crate::formula::Formula;
 use crate::highlevel::regions::split_event_list;
 
@@ -124,9 +123,9 @@ impl Event {
 
     /// Every preset, whether or not this machine can count it.
     pub fn presets() -> impl Iterator<Item = Self> {
-        PRESETS.iter().enumerate().map(|(index, preset)| Self {
-            code: Code::Preset(index).number(),
-            name: preset.name.into(),
+        events::all_presets().map(|slot| Self {
+            code: Code::Preset(slot.index).number(),
+            name: slot.preset.name.into(),
         })
     }
 
@@ -179,38 +178,44 @@ impl Event {
 
     /// Fails, with the reason, if adding the event to a new set would.
     pub fn check(&self) -> Result<()> {
-        enter(|| discovery::query(self.code))
+        enter(|| check_countable(events::event(self.code)?))
     }
 
     /// Describes the event, and checks it.
     pub fn info(&self) -> Result<EventInfo> {
+        let mut info = self.unchecked_info()?;
+        if info.kind == EventKind::Native {
+            info.refusal = self.check().err();
+        }
+        Ok(info)
+    }
+
+    /// Like [`Self::info`], for a long listing: a native event is not opened, and so has no refusal.
+    pub fn unchecked_info(&self) -> Result<EventInfo> {
         enter(|| self.describe())
     }
 
     fn describe(&self) -> crate::error::Result<EventInfo> {
-        let described = discovery::describe(self.code)?;
-        // `describe` has checked any event but a native one, if it gives the definition.
-        let is_checked = described.event.is_some() && self.kind() != EventKind::Native;
-        let refusal = (!is_checked).then(|| discovery::query(self.code).err());
+        let described = events::describe(self.code, check_countable)?;
+        let is_refused = described.event.is_none() && self.kind() != EventKind::Native;
+        let refusal = is_refused.then(|| events::event(self.code).and_then(check_countable).err());
         let mut info = EventInfo {
             code: Some(self.code),
             refusal: refusal.flatten().map(Error),
             short_description: described.short,
             description: described.long,
+            component: Component(described.component),
+            note: described.note,
+            units: described.units,
             topics: Topic::among(described.kinds),
             ..EventInfo::new(described.name, self.kind())
         };
         let Some(event) = described.event else {
             return Ok(info);
         };
-        info.component = Component(event.component);
-        info.note.clone_from(&event.note);
         info.emulated = emulation_of(&event);
         info.only_on = perf::confining_pmus(&event.terms)?;
         info.set_formula(&event.formula);
-        if event.formula.is_identity() {
-            info.units.clone_from(&event.terms[0].units);
-        }
         if info.kind != EventKind::Native {
             let terms = event.terms.iter().zip(&event.term_codes);
             info.terms.extend(terms.map(|(native, &code)| Term {
@@ -222,10 +227,11 @@ impl Event {
         Ok(info)
     }
 
-    /// A native event with each of its unit masks and qualifiers that can be counted.
+    /// A native event with each of its unit masks and qualifiers.
     pub fn variants(&self) -> Result<Vec<Term>> {
-        let term = |code| {
-            let info = discovery::describe(code)?;
+        let term = |code: crate::error::Result<i32>| {
+            let code = code?;
+            let info = events::describe(code, check_countable)?;
             let own = (info.long.split_once(", masks:")).map_or(&*info.long, |(_, own)| own);
             Ok(Term {
                 description: own.to_owned(),
@@ -234,10 +240,7 @@ impl Event {
             })
         };
         match self.kind() {
-            EventKind::Native => enter(|| {
-                let codes = natives::variants(self.code)?;
-                codes.into_iter().map(term).collect()
-            }),
+            EventKind::Native => enter(|| listing::variants(self.code).map(term).collect()),
             _ => Ok(Vec::new()),
         }
     }

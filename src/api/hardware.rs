@@ -120,7 +120,11 @@ impl Hardware {
         let nodes = topology.nodes.iter().map(|node| NumaNode {
             id: node.id,
             cpus: node.cpus.iter().copied().filter(is_online).collect(),
-            memory_bytes: node.memory_kb.map(|kilobytes| kilobytes * 1024),
+            memory_bytes: node
+                .memory_kb(&Root::system())
+                .ok()
+                .flatten()
+                .map(|kilobytes| kilobytes * 1024),
         });
         Ok(Self {
             cpu: Cpu::from_processor(machine.processor.clone()),

@@ -5,12 +5,14 @@ use std::ffi::c_int;
 use std::fmt;
 use std::ops::Range;
 
+use super::preset::Preset;
+use super::qualifier::Qualifier;
 use super::{Settings, Source};
 use crate::abi::{
     PAPI_DATATYPE_INT64, PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_EBUG, PAPI_GRN_SYS, PAPI_GRN_THR,
     PAPI_UPDATETYPE_ARBITRARY,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, unless_refused};
 use crate::formula::Definition;
 
 /// What is known of a component without starting it.
@@ -27,6 +29,9 @@ pub struct Descriptor {
     pub follows_tasks: bool,
     /// It can count one CPU.
     pub follows_cpus: bool,
+    /// The presets that it may have a definition for. They get a range of codes of their own.
+    pub presets: &'static [Preset],
+    pub qualifiers: &'static [Qualifier],
 }
 
 impl Descriptor {
@@ -41,6 +46,8 @@ impl Descriptor {
             granularities: PAPI_GRN_THR,
             follows_tasks: false,
             follows_cpus: false,
+            presets: &[],
+            qualifiers: &[],
         }
     }
 
@@ -67,7 +74,7 @@ impl fmt::Display for Descriptor {
 pub enum Reading {
     /// The word only rises, and the value is its rise since the last start or reset.
     Rising,
-    /// The word is the value, such as a temperature.
+    /// The word is the value, such as a temperature. Only such a word can be the bits of a `double`.
     Instant,
 }
 
@@ -119,6 +126,17 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// Counters that neither multiplex nor overflow.
+    pub fn plain(natives: &'a [&'a Native], settings: &'a Settings) -> Self {
+        Self {
+            natives,
+            settings,
+            multiplex_groups: &[],
+            periods: &[],
+            may_probe: false,
+        }
+    }
+
     /// What a component put in each of the events.
     pub fn selectors<T: 'static>(&self) -> Result<Vec<&'a T>> {
         let all = self
@@ -130,26 +148,60 @@ impl<'a> Request<'a> {
     }
 }
 
+/// A long list of events that never changes, such as a GPU's. Listings walk it by number, and keep nothing.
+pub trait NumberedEvents: Sync {
+    /// At most 2^20.
+    fn count(&self) -> usize;
+
+    fn get(&self, number: usize) -> Result<Native>;
+
+    /// The inverse of [`Self::get`], for a [`Native::name`].
+    fn number_of(&self, name: &str) -> Option<usize>;
+}
+
+/// A source of counts. Only [`Self::open`] may start it, that is, take a device, a counter or a thread.
 pub trait Component: Sync {
     fn descriptor(&self) -> &'static Descriptor;
 
-    /// Starts the component if need be. The error says why it cannot work here, and what would fix that.
+    /// Fails if it cannot work here, with the cause and the remedy.
     fn status(&self) -> Result<()>;
 
-    /// Like [`Self::status`], for listings. It may also make checks that would only slow down counting.
+    /// Like [`Self::status`], for listings. It may also check permissions, which an add would learn from opening.
     fn usability(&self) -> Result<()> {
         self.status()
     }
 
-    /// The names to list. Those that cannot be opened are left out later.
-    fn names(&self) -> Result<Vec<String>>;
+    /// The events to list, unless it has [`Self::numbered`] ones.
+    fn list(&self) -> Result<Vec<Native>> {
+        Ok(Vec::new())
+    }
+
+    fn numbered(&self) -> Option<&dyn NumberedEvents> {
+        None
+    }
+
+    /// Whether a listing should show an event, by facts that are known without opening it.
+    fn is_offered(&self, _native: &Native) -> bool {
+        true
+    }
+
+    /// A number that [`Self::list`] does not exceed, if listing is too slow to do just for its length.
+    fn native_count_bound(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
 
     /// Finds an event by its name, in any case and without the `component:::` prefix.
     fn resolve(&self, name: &str) -> Result<Native>;
 
-    /// Like [`Self::resolve`], for a name that may be meant for any component.
-    fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
-        self.resolve(name)
+    /// Like [`Self::resolve`], for a name that may be meant for any component. Every misspelt name comes here, so
+    /// only a component that can answer cheaply takes such names.
+    fn resolve_unprefixed(&self, _name: &str) -> Result<Native> {
+        Err(Error::no_event("Its events need their prefix."))
+    }
+
+    /// Whether [`Self::open`] would succeed, or `None` if only opening can tell.
+    fn check(&self, _request: &Request) -> Option<Result<()>> {
+        None
     }
 
     /// Opens counters, stopped, for the calling thread.
@@ -161,24 +213,27 @@ pub trait Component: Sync {
         Ok(false)
     }
 
-    /// The full names of a listed event's variants.
-    fn unit_masks(&self, _name: &str) -> Result<Vec<String>> {
+    /// A listed event with each of its unit masks.
+    fn unit_masks(&self, _name: &str) -> Result<Vec<Native>> {
         Ok(Vec::new())
     }
 
-    /// What may follow a listed event's name after a colon, such as `k=1`, each with a description.
-    fn qualifiers(&self, _name: &str) -> Vec<(String, String)> {
-        Vec::new()
+    /// The definitions here of one of [`Descriptor::presets`], the best first; never none.
+    fn preset(&self, _position: usize) -> Result<Vec<Definition>> {
+        Err(Error::no_event("This component has no presets."))
     }
 
-    /// A preset's definitions here, the best first; never none.
-    fn preset(&self, _index: usize) -> Result<Vec<Definition>> {
-        Err(Error::no_event("This component has no presets."))
+    /// How many of its presets have a definition here.
+    fn preset_count(&self) -> Result<usize> {
+        let positions = 0..self.descriptor().presets.len();
+        positions
+            .map(|position| Ok(unless_refused(self.preset(position))?.map_or(0, |_| 1)))
+            .sum()
     }
 
     /// How many events it can count at once.
     fn counter_count(&self) -> Result<usize> {
-        Ok(self.names()?.len())
+        Ok(self.list()?.len())
     }
 
     fn pmu_names(&self) -> Result<Vec<String>> {

@@ -7,24 +7,28 @@ mod files;
 mod interface;
 pub mod perf;
 pub mod preset;
+mod qualifier;
 mod rapl;
 mod refusals;
 mod sde;
 mod settings;
 mod sysdetect;
+#[cfg(test)]
+pub mod test_gpu;
 
 use std::env;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use counters::{Counters, Source};
-pub use interface::{Component, Descriptor, Native, Reading, Request};
+pub use interface::{Component, Descriptor, Native, NumberedEvents, Reading, Request};
+pub use qualifier::{Qualifier, Values};
 use refusals::{any_works, unknown_name};
 pub use settings::{Multiplex, Settings};
 
 use crate::abi::{PAPI_ECMP_DISABLED, PAPI_ENOCMP};
 use crate::error::{Error, Result};
 
-/// The component that counts a CPU's own events, and owns the presets.
+/// The component that counts a CPU's own events.
 pub const CPU: usize = 0;
 
 /// Programs rely on the first two indices.
@@ -40,6 +44,8 @@ static ALL: &[&dyn Component] = &[
     &files::infiniband::INFINIBAND,
     &sde::Sde,
     &sysdetect::Sysdetect,
+    #[cfg(test)]
+    &test_gpu::TestGpu,
 ];
 
 /// One bit for each component that the program disabled. It outlasts a shutdown.

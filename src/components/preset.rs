@@ -1,4 +1,4 @@
-//! The names and meanings of the presets.
+//! The names and meanings of the CPU's presets.
 
 use std::ffi::c_int;
 
@@ -32,18 +32,44 @@ const fn preset(
     }
 }
 
-/// The position in `PRESETS` of a name in any case.
-pub fn index_of(name: &str) -> Option<usize> {
-    let (prefix, rest) = name.split_at_checked(PREFIX.len())?;
-    if !prefix.eq_ignore_ascii_case(PREFIX) {
-        return None;
-    }
-    PRESETS
-        .iter()
-        .position(|preset| preset.name[PREFIX.len()..].eq_ignore_ascii_case(rest))
+const PREFIX: &str = "PAPI_";
+
+/// Whether a name starts as those of all presets do, in any case.
+pub fn has_prefix(name: &str) -> bool {
+    (name.get(..PREFIX.len())).is_some_and(|start| start.eq_ignore_ascii_case(PREFIX))
 }
 
-const PREFIX: &str = "PAPI_";
+/// The position in `PRESETS` of a name in any case.
+pub fn index_of(name: &str) -> Option<usize> {
+    let wanted = (has_prefix(name) && name.len() < PREFIX.len() + 8).then(|| key(name))?;
+    let found = BY_KEY.binary_search_by_key(&wanted, |&(key, _)| key);
+    Some(BY_KEY[found.ok()?].1)
+}
+
+/// The letters after the prefix, of which a preset has at most seven, as one number.
+const fn key(name: &str) -> u64 {
+    let (mut key, mut position) = (1, PREFIX.len());
+    while position < name.len() {
+        key = key << 8 | name.as_bytes()[position].to_ascii_uppercase() as u64;
+        position += 1;
+    }
+    key
+}
+
+/// Each preset's key and position, sorted when the library is compiled.
+static BY_KEY: [(u64, usize); 108] = {
+    let (mut sorted, mut count) = ([(0, 0); 108], 0);
+    while count < sorted.len() {
+        let (key, mut place) = (key(PRESETS[count].name), count);
+        while place > 0 && sorted[place - 1].0 > key {
+            sorted[place] = sorted[place - 1];
+            place -= 1;
+        }
+        sorted[place] = (key, count);
+        count += 1;
+    }
+    sorted
+};
 
 /// In the order of their codes.
 #[rustfmt::skip]

@@ -64,7 +64,7 @@ const MOST_FILES: usize = 128;
 
 pub struct Rapl;
 
-/// The two ways to one event's value. Each is a sum, since a package may have several dies.
+/// The two sources of one event's value: the kernel's counter, and powercap's files. Each is a sum, since a package may have several dies.
 #[derive(Default)]
 struct Meter {
     description: String,
@@ -75,15 +75,32 @@ struct Meter {
 }
 
 impl Meter {
+    fn into_native(self, name: &str) -> Native {
+        let kind = self.files.first().map_or(Kind::Count, |field| field.kind);
+        let (units, data_type) = match kind {
+            Kind::Millionths => ("W", PAPI_DATATYPE_FP64),
+            _ => ("nJ", PAPI_DATATYPE_UINT64),
+        };
+        Native {
+            note: self.note.to_owned(),
+            units: units.to_owned(),
+            reading: kind.reading(),
+            data_type,
+            ..Native::new(format!("rapl:::{name}"), self.description.clone(), self)
+        }
+    }
+
+    /// Whether this user has the permission for one of its sources.
+    fn check_access(&self) -> Result<()> {
+        let kernel = self.kernel.as_ref().map(|_| perf::UNCORE.usability());
+        self.or_files(kernel).map(drop)
+    }
+
     fn open_kernel(&self, name: &str) -> Option<Result<Scaled>> {
         let (event, joules) = self.kernel.clone()?;
-        let request = Request {
-            natives: &[&Native::new(name.to_owned(), String::new(), event)],
-            settings: &Settings::of(perf::UNCORE.descriptor()),
-            multiplex_groups: &[],
-            periods: &[],
-            may_probe: false,
-        };
+        let native = Native::new(name.to_owned(), String::new(), event);
+        let (natives, settings) = ([&native], Settings::of(perf::UNCORE.descriptor()));
+        let request = Request::plain(&natives, &settings);
         Some(
             perf::UNCORE
                 .open(&request)
@@ -91,9 +108,13 @@ impl Meter {
         )
     }
 
-    /// The kernel's counter, or `None` if the files are the way.
+    /// The kernel's counter, or `None` if the files are to be read.
     fn open(&self, name: &str) -> Result<Option<Scaled>> {
-        match self.open_kernel(name) {
+        self.or_files(self.open_kernel(name))
+    }
+
+    fn or_files<T>(&self, kernel: Option<Result<T>>) -> Result<Option<T>> {
+        match kernel {
             Some(Err(refusal)) if !self.files.is_empty() => {
                 Reader::check(&self.files).map(|()| None).map_err(|second| {
                     Error::new(refusal.code(), format!("{refusal} Or else: {second}"))
@@ -106,15 +127,15 @@ impl Meter {
 }
 
 fn meters() -> Result<BTreeMap<String, Meter>> {
-    let (machine, mut meters) = (Pmus::host(), BTreeMap::new());
-    let root = machine.root();
+    let (pmus, mut meters) = (Pmus::host(), BTreeMap::new());
+    let root = pmus.root();
     let zones = Zone::all(root)?;
     for (name, user, events, zone_name) in DOMAINS {
         let mut by_package: BTreeMap<u32, Meter> = BTreeMap::new();
         let event = events
             .iter()
             .filter(|event| is_in_sysfs(root, event))
-            .filter_map(|event| machine.resolve(event).ok())
+            .filter_map(|event| pmus.resolve(event).ok())
             .find(|event| event.units == "Joules");
         if let Some((event, joules)) = event.and_then(|event| Some((event.kernel, event.scale?))) {
             for &cpu in &event.cpus {
@@ -191,7 +212,7 @@ fn meters() -> Result<BTreeMap<String, Meter>> {
     Ok(meters)
 }
 
-/// Far quicker than a refusal, which looks for a similar name.
+/// Checked before resolving, since an unknown name starts a slow search for a similar one.
 fn is_in_sysfs(root: &Root, event: &str) -> bool {
     let file = event.trim_end_matches('/').replace('/', "/events/");
     root.path("sys/bus/event_source/devices")
@@ -219,11 +240,18 @@ impl Component for Rapl {
     fn usability(&self) -> Result<()> {
         let meters = meters()?;
         let of_energy = meters.iter().filter(|(name, _)| name.contains("ENERGY"));
-        any_works(of_energy.map(|(name, meter)| meter.open(name)))
+        any_works(of_energy.map(|(_, meter)| meter.check_access()))
     }
 
-    fn names(&self) -> Result<Vec<String>> {
-        Ok(meters()?.into_keys().collect())
+    fn list(&self) -> Result<Vec<Native>> {
+        let meters = meters()?.into_iter();
+        Ok(meters
+            .map(|(name, meter)| meter.into_native(&name))
+            .collect())
+    }
+
+    fn is_offered(&self, native: &Native) -> bool {
+        (native.selector.downcast_ref()).is_some_and(|meter: &Meter| meter.check_access().is_ok())
     }
 
     fn resolve(&self, name: &str) -> Result<Native> {
@@ -235,18 +263,11 @@ impl Component for Rapl {
                 meters.keys().map(String::as_str),
             ));
         };
-        let kind = meter.files.first().map_or(Kind::Count, |field| field.kind);
-        let (units, data_type) = match kind {
-            Kind::Millionths => ("W", PAPI_DATATYPE_FP64),
-            _ => ("nJ", PAPI_DATATYPE_UINT64),
-        };
-        Ok(Native {
-            note: meter.note.to_owned(),
-            units: units.to_owned(),
-            reading: kind.reading(),
-            data_type,
-            ..Native::new(format!("rapl:::{name}"), meter.description.clone(), meter)
-        })
+        Ok(meter.into_native(&name))
+    }
+
+    fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
+        self.resolve(name)
     }
 
     fn open(&self, request: &Request) -> Result<Source> {

@@ -20,10 +20,6 @@ impl Component for Sysdetect {
         Ok(())
     }
 
-    fn names(&self) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
     fn resolve(&self, _name: &str) -> Result<Native> {
         Err(no_events())
     }

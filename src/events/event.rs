@@ -1,14 +1,17 @@
 //! An event that a set can hold: a formula over native events of one component.
 
 use std::ffi::c_int;
+use std::sync::Arc;
 
-use super::{Code, natives};
-use crate::abi::PAPI_DATATYPE_FP64;
-use crate::components::{Native, Reading};
+use super::code::Code;
+use crate::abi::{PAPI_DATATYPE_FP64, PAPI_DATATYPE_INT64};
+use crate::components::{self, Native, Reading, Request, defaults};
 use crate::error::{Error, Result};
-use crate::formula::Formula;
-use crate::formula::{Definition, add_note};
+use crate::formula::{Definition, Formula, add_note};
 use crate::machine::clock;
+
+/// Fails if the event cannot be counted. Only the event sets, a layer above, can tell that for every component.
+pub type Check = fn(Arc<Event>) -> Result<()>;
 
 #[derive(Debug)]
 pub struct Event {
@@ -20,8 +23,11 @@ pub struct Event {
     pub formula: Formula,
     /// The definition's caveats and those of its terms.
     pub note: String,
-    /// Whether its value may truly go down or below zero. A preset's does so only through skew between its terms.
+    /// Whether its value may go down or below zero. A preset's never does: its terms are read a moment apart, so a
+    /// small negative difference counts as 0.
     pub may_fall: bool,
+    /// Its value is the bits of a `double`, as that of one of its terms is.
+    is_double: bool,
 }
 
 impl Event {
@@ -35,16 +41,17 @@ impl Event {
             formula: Formula::identity(),
             note: native.note.clone(),
             may_fall: native.reading == Reading::Instant,
+            is_double: native.data_type == PAPI_DATATYPE_FP64,
         }
     }
 
-    /// `definition` names only native events.
-    pub(super) fn defined_as(code: c_int, name: &str, definition: &Definition) -> Result<Self> {
-        let terms = definition
-            .terms
-            .iter()
-            .map(|term| natives::native(term))
-            .collect::<Result<Vec<_>>>()?;
+    /// `terms` are the native events that `definition` names.
+    pub(super) fn of_formula(
+        code: c_int,
+        name: &str,
+        definition: &Definition,
+        terms: &[Arc<Self>],
+    ) -> Result<Self> {
         let component = terms
             .first()
             .ok_or_else(|| Error::no_event("Its definition names no event."))?
@@ -54,16 +61,8 @@ impl Event {
                 "Its terms belong to different components, which one event set cannot count.",
             ));
         }
-        let is_identity = definition.formula.is_identity();
-        if !is_identity
-            && terms
-                .iter()
-                .any(|term| term.terms[0].data_type == PAPI_DATATYPE_FP64)
-        {
-            return Err(Error::no_event("A formula takes only whole-number events."));
-        }
         let mut note = definition.note.clone();
-        for term in &terms {
+        for term in terms {
             add_note(&mut note, &term.note);
         }
         let mut event = Self {
@@ -75,6 +74,7 @@ impl Event {
             formula: definition.formula.clone(),
             note,
             may_fall: false,
+            is_double: terms.iter().any(|term| term.is_double),
         };
         let is_preset = matches!(Code::split(code), Ok(Code::Preset(_)));
         event.may_fall = match event.weights() {
@@ -94,29 +94,51 @@ impl Event {
         if self.formula.is_identity() {
             return term(0);
         }
-        let value = self.evaluate_formula(term);
-        if self.may_fall { value } else { value.max(0) }
+        self.evaluate_formula(term)
     }
 
     fn evaluate_formula(&self, term: impl Fn(usize) -> i64) -> i64 {
-        let hertz = if self.formula.needs_clock_rate() {
-            clock::max_mhz() as f64 * 1e6
-        } else {
-            0.0
-        };
-        self.formula.evaluate(term, hertz)
+        if self.is_double {
+            let as_double = |index: usize| match self.terms.get(index) {
+                Some(native) if native.data_type == PAPI_DATATYPE_FP64 => {
+                    f64::from_bits(term(index) as u64)
+                }
+                _ => term(index) as f64,
+            };
+            return self
+                .formula
+                .evaluate_double(as_double, self.hertz())
+                .to_bits() as i64;
+        }
+        let value = self.formula.evaluate(term, self.hertz());
+        if self.may_fall { value } else { value.max(0) }
+    }
+
+    fn hertz(&self) -> f64 {
+        match self.formula.needs_clock_rate() {
+            true => clock::max_mhz() as f64 * 1e6,
+            false => 0.0,
+        }
     }
 
     pub fn data_type(&self) -> c_int {
         match self.terms[..] {
             [only] if self.formula.is_identity() => only.data_type,
-            _ => crate::abi::PAPI_DATATYPE_INT64,
+            _ if self.is_double => PAPI_DATATYPE_FP64,
+            _ => PAPI_DATATYPE_INT64,
         }
+    }
+
+    /// Whether it fits in a set of its own, if its component can tell without opening it.
+    pub fn check_fit(&self) -> Option<Result<()>> {
+        let settings = defaults::of(self.component);
+        let request = Request::plain(&self.terms, &settings);
+        components::enabled(self.component).ok()?.check(&request)
     }
 
     /// A value as a number, where it is the bits of a `double`.
     pub fn as_whole_number(&self, value: i64) -> i64 {
-        if self.data_type() == PAPI_DATATYPE_FP64 {
+        if self.is_double {
             f64::from_bits(value as u64) as i64
         } else {
             value
@@ -125,23 +147,25 @@ impl Event {
 
     /// If the event is a weighted sum of rising counts: the weights, rounded away from zero.
     pub fn weights(&self) -> Option<Vec<i64>> {
-        const UNIT: i64 = 1 << 24;
-        let alone = |only: usize| self.evaluate_formula(|term| if term == only { UNIT } else { 0 });
-        let parts: Vec<i64> = (0..self.terms.len()).map(alone).collect();
-        let together = self.evaluate_formula(|term| UNIT * (term as i64 + 2));
-        let expected: i128 = parts
-            .iter()
-            .zip(2..)
-            .map(|(&part, times)| i128::from(part) * times)
-            .sum();
-        // Each part may have been truncated.
-        let is_sum =
-            (i128::from(together) - expected).abs() <= 128 && parts.iter().any(|&part| part > 128);
+        let weights = self.formula.weights(self.terms.len(), self.hertz())?;
         let rises = self
             .terms
             .iter()
             .all(|native| native.reading == Reading::Rising);
-        let rounded = |part: i64| part.signum() * part.unsigned_abs().div_ceil(UNIT as u64) as i64;
-        (is_sum && rises).then(|| parts.into_iter().map(rounded).collect())
+        let rounded = |weight: &f64| weight.abs().ceil().copysign(*weight) as i64;
+        (rises && weights.iter().any(|&weight| weight > 0.0))
+            .then(|| weights.iter().map(rounded).collect())
+    }
+
+    /// Like [`Self::weights`], if summing with them gives exactly the formula's value.
+    pub fn whole_weights(&self) -> Option<Vec<i64>> {
+        // Larger whole numbers lose digits in a `double`.
+        let is_exact = |weights: &Vec<i64>| {
+            weights
+                .iter()
+                .all(|weight| weight.unsigned_abs() < 1 << f64::MANTISSA_DIGITS)
+        };
+        self.weights()
+            .filter(|weights| self.formula.is_integral() && is_exact(weights))
     }
 }

@@ -1,13 +1,16 @@
-//! Native events get their codes in the order that they are first named.
+//! Native events. Each gets its code when it is first named, unless its component numbers its events.
 
 use std::collections::BTreeMap;
+use std::ffi::c_int;
 use std::sync::Arc;
 
-use super::{Code, Event, user};
+use super::code::{Code, all_presets, unknown};
+use super::event::Event;
+use super::numbered::NumberedCode;
 use crate::abi::{PAPI_EBUG, PAPI_ENOEVNT};
-use crate::components::preset::PRESETS;
-use crate::components::{self, Component, Native};
+use crate::components::{self, CPU, Native, Qualifier, preset};
 use crate::error::{Error, Fault, Result};
+use crate::formula::Definition;
 use crate::sys::lock::Lock;
 use crate::text::nearest;
 
@@ -16,19 +19,29 @@ static INTERRUPTED: Fault = Fault::new(
     c"This signal handler interrupted a look-up of an event, which it cannot repeat.",
 );
 
-struct Table {
-    events: Vec<Arc<Event>>,
+struct Known {
+    events: BTreeMap<c_int, Arc<Event>>,
     /// By component and name, both as resolved and as typed. A name without a prefix has no component.
-    indices: BTreeMap<(Option<usize>, String), usize>,
+    codes: BTreeMap<(Option<usize>, String), c_int>,
 }
 
-static TABLE: Lock<Table> = Lock::new(Table {
-    events: Vec::new(),
-    indices: BTreeMap::new(),
+static KNOWN: Lock<Known> = Lock::new(Known {
+    events: BTreeMap::new(),
+    codes: BTreeMap::new(),
 });
 
-pub(super) fn at(index: usize) -> Option<Arc<Event>> {
-    TABLE.lock_patiently()?.events.get(index).cloned()
+pub fn with_code(code: c_int) -> Result<Arc<Event>> {
+    let known = KNOWN
+        .lock_patiently()
+        .ok_or(&INTERRUPTED)?
+        .events
+        .get(&code)
+        .cloned();
+    match (known, NumberedCode::split(code)) {
+        (Some(event), _) => Ok(event),
+        (None, Some(numbered)) => native_of(numbered.component, &numbered.name()?),
+        (None, None) => Err(unknown(code)),
+    }
 }
 
 /// A native event of any component, with or without the `component:::` prefix.
@@ -39,87 +52,92 @@ pub fn native(name: &str) -> Result<Arc<Event>> {
                 .map_err(|error| Error::no_event(error.to_string()))?;
             native_of(component, rest.trim())
         }
-        None => remembered((None, name), || in_any_component(name)),
+        None => remembered(None, name, || in_any_component(name)),
     }
 }
 
 /// A native event of one component.
-pub fn native_of(component: usize, name: &str) -> Result<Arc<Event>> {
-    let own_prefix = |(prefix, _): &(&str, &str)| components::index_of(prefix) == Ok(component);
-    let name = name
-        .split_once(":::")
-        .filter(own_prefix)
-        .map_or(name, |(_, rest)| rest);
-    remembered((Some(component), name), || {
-        Ok((component, started(component)?.resolve(name)?))
+pub fn native_of(index: usize, name: &str) -> Result<Arc<Event>> {
+    let own_prefix = |(prefix, _): &(&str, &str)| components::index_of(prefix) == Ok(index);
+    let name = (name.split_once(":::").filter(own_prefix)).map_or(name, |(_, rest)| rest);
+    remembered(Some(index), name, || {
+        let component = components::enabled(index)?;
+        component.status()?;
+        Qualifier::check_all(component.descriptor().qualifiers, name)?;
+        Ok((index, component.resolve(name)?))
     })
 }
 
-fn started(component: usize) -> Result<&'static dyn Component> {
-    let component = components::enabled(component)?;
-    component.status().map(|()| component)
+/// The event for a definition that names only native events.
+pub fn defined_as(code: c_int, name: &str, definition: &Definition) -> Result<Event> {
+    let terms: Result<Vec<_>> = definition.terms.iter().map(|term| native(term)).collect();
+    Event::of_formula(code, name, definition, &terms?)
 }
 
 fn in_any_component(name: &str) -> Result<(usize, Native)> {
-    if name
-        .get(..5)
-        .is_some_and(|prefix| prefix.eq_ignore_ascii_case("PAPI_"))
-    {
-        return Err(misspelt_preset(name));
+    if preset::has_prefix(name) {
+        return Err(misspelt_preset(name, &[]));
     }
-    let resolve = |component| started(component)?.resolve_unprefixed(name);
-    let refusal = match resolve(components::CPU) {
-        Ok(native) => return Ok((components::CPU, native)),
-        Err(error)
-            if error.code() == PAPI_ENOEVNT || components::enabled(components::CPU).is_err() =>
-        {
-            error
-        }
+    let resolve = |component| components::enabled(component)?.resolve_unprefixed(name);
+    let refusal = match resolve(CPU) {
+        Ok(native) => return Ok((CPU, native)),
+        Err(error) if error.code() == PAPI_ENOEVNT || components::enabled(CPU).is_err() => error,
         Err(error) => return Err(error),
     };
-    let mut others = (0..components::count()).filter(|&component| component != components::CPU);
+    let mut others = (0..components::count()).filter(|&component| component != CPU);
     others
         .find_map(|component| Some((component, resolve(component).ok()?)))
         .ok_or(refusal)
 }
 
-fn misspelt_preset(name: &str) -> Error {
-    let own = user::names();
-    let known = PRESETS
-        .iter()
-        .map(|preset| preset.name)
-        .chain(own.iter().map(String::as_str));
-    let nearest = nearest(&[name], known, |name| [name]);
+pub fn misspelt_preset(name: &str, user_events: &[String]) -> Error {
+    let presets = all_presets().map(|slot| slot.preset.name as &str);
+    let known = presets.chain(user_events.iter().map(String::as_str));
     Error::no_event(format!(
         "There is no event \"{name}\". Did you mean {}?",
-        nearest.unwrap_or_default()
+        nearest(&[name], known, |name| [name]).unwrap_or_default()
     ))
 }
 
 fn remembered(
-    (component, name): (Option<usize>, &str),
+    component: Option<usize>,
+    name: &str,
     find: impl FnOnce() -> Result<(usize, Native)>,
 ) -> Result<Arc<Event>> {
     let typed = (component, name.to_owned());
     {
-        let table = TABLE.lock_patiently().ok_or(&INTERRUPTED)?;
-        if let Some(&index) = table.indices.get(&typed) {
-            return Ok(table.events[index].clone());
+        let known = KNOWN.lock_patiently().ok_or(&INTERRUPTED)?;
+        if let Some(code) = known.codes.get(&typed) {
+            return Ok(known.events[code].clone());
         }
     }
     let (component, native) = find()?;
-    let Table { events, indices } = &mut *TABLE.lock();
-    let index = *indices
+    let event = keep(component, native);
+    KNOWN.lock().codes.insert(typed, event.code);
+    Ok(event)
+}
+
+/// Gives an event its code, for the life of the process. One of the same name keeps the code that it has.
+pub fn keep(component: usize, native: Native) -> Arc<Event> {
+    let numbered = NumberedCode::of_name(component, &native.name);
+    let Known { events, codes } = &mut *KNOWN.lock();
+    let code = codes
         .entry((Some(component), native.name.clone()))
         .or_insert_with(|| {
-            let code = Code::Native(events.len()).number();
-            events.push(Arc::new(Event::of_native(
-                code,
-                component,
-                Box::leak(Box::new(native)),
-            )));
-            events.len() - 1
+            let code = numbered.unwrap_or(Code::Native(events.len()).number());
+            let native = Box::leak(Box::new(native));
+            events.insert(code, Arc::new(Event::of_native(code, component, native)));
+            code
         });
-    indices.insert(typed, index);
-    Ok(events[index].clone())
+    events[code].clone()
+}
+
+#[cfg(test)]
+pub fn count_kept(component: usize) -> usize {
+    let known = KNOWN.lock();
+    known
+        .events
+        .values()
+        .filter(|event| event.component == component)
+        .count()
 }

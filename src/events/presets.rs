@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Code, Event};
-use crate::components::preset::PRESETS;
+use super::code::{Code, preset_at};
+use super::event::Event;
+use super::natives;
 use crate::components::{self, Request, Settings};
 use crate::error::{Error, Result};
 use crate::formula::Definition;
@@ -16,19 +17,16 @@ pub(super) fn forget() {
     CHOSEN.lock().clear();
 }
 
-/// The first definition that the kernel accepts. A lone one needs no trial, since adding it is one.
+/// The first definition that the component accepts. A lone one is not tried here: adding it will tell.
 pub(super) fn event(index: usize) -> Result<Arc<Event>> {
     if let Some(event) = CHOSEN.lock().get(&index) {
         return Ok(event.clone());
     }
-    let definitions = components::enabled(components::CPU)?.preset(index)?;
+    let slot = preset_at(index)?;
+    let definitions = components::enabled(slot.component)?.preset(slot.position)?;
     let mut first_refusal: Option<Error> = None;
     for definition in &definitions {
-        let event = Event::defined_as(
-            Code::Preset(index).number(),
-            PRESETS[index].name,
-            definition,
-        );
+        let event = natives::defined_as(Code::Preset(index).number(), slot.preset.name, definition);
         let is_only_one = definitions.len() == 1;
         match event.and_then(|event| {
             if is_only_one {
@@ -70,12 +68,6 @@ pub(super) fn definition(index: usize) -> Result<Definition> {
 fn opens(event: &Event) -> Result<()> {
     let component = components::enabled(event.component)?;
     let settings = Settings::of(component.descriptor());
-    let request = Request {
-        natives: &event.terms,
-        settings: &settings,
-        multiplex_groups: &[],
-        periods: &[],
-        may_probe: false,
-    };
-    component.open(&request).map(drop)
+    let request = Request::plain(&event.terms, &settings);
+    (component.check(&request)).unwrap_or_else(|| component.open(&request).map(drop))
 }

@@ -6,11 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Event, natives, presets};
+use super::code::preset_named;
+use super::event::Event;
+use super::user_file::{MAX_EVENTS, UserEvent, parse_file};
+use super::{natives, presets};
 use crate::components;
-use crate::components::preset;
 use crate::error::{Error, Result};
-use crate::events::user_file::{MAX_EVENTS, UserEvent, parse_file};
 use crate::formula::Definition;
 use crate::sys::lock::Lock;
 use crate::sys::signal::write_stderr;
@@ -47,7 +48,7 @@ fn position(events: &[Defined], name: &str) -> Option<usize> {
 
 impl Loaded {
     fn list_for(&mut self, name: &str) -> &mut Vec<Defined> {
-        if preset::index_of(name).is_some() {
+        if preset_named(name).is_some() {
             &mut self.replacements
         } else {
             &mut self.events
@@ -101,7 +102,7 @@ pub fn load(path: &Path) -> Result<()> {
                 problems.push(error.about(&origin));
                 Vec::new()
             });
-        let mut native_terms = terms.iter().filter(|term| preset::index_of(term).is_none());
+        let mut native_terms = terms.iter().filter(|term| preset_named(term).is_none());
         problems.extend(
             native_terms
                 .find_map(|term| natives::native(term).err())
@@ -161,13 +162,13 @@ pub(super) fn replacement_for(preset: &str, code: c_int) -> Option<Result<Arc<Ev
 }
 
 pub(super) fn event(defined: &Defined, code: c_int) -> Result<Arc<Event>> {
-    let expand = |term: &String| match preset::index_of(term) {
+    let expand = |term: &String| match preset_named(term) {
         Some(index) => presets::definition(index).map_err(|error| error.about(term)),
         None => Ok(Definition::single(term)),
     };
     let parts: Result<Vec<_>> = defined.definition.terms.iter().map(expand).collect();
     let event = parts.and_then(|parts| {
-        Event::defined_as(code, &defined.name, &defined.definition.compose(&parts)?)
+        natives::defined_as(code, &defined.name, &defined.definition.compose(&parts)?)
     });
     event
         .map(Arc::new)

@@ -27,9 +27,9 @@ pub fn configure<T>(handle: c_int, change: impl FnOnce(&mut EventSet) -> Result<
     change(&mut set)
 }
 
-/// Whether an event can be added to a new set, found by adding it to one. So a query and an add cannot disagree.
+/// Whether an event can be added to a new set, found by adding it to one unless its component can tell.
 pub fn check_countable(event: Arc<Event>) -> Result<()> {
-    count_alone(event, Settings::default())
+    (event.check_fit()).unwrap_or_else(|| count_alone(event, Settings::default()))
 }
 
 fn count_alone(event: Arc<Event>, settings: Settings) -> Result<()> {

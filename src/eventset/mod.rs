@@ -26,6 +26,3 @@ pub use profile::{Profile, Region};
 pub use registry::{SharedSet, share, try_share, was_forked};
 pub use run::{NOT_RUNNING, Started, SwitchedOff};
 pub use set::EventSet;
-
-/// The most events that a multiplexed set is said to hold.
-pub const MULTIPLEX_LIMIT: usize = 192;

@@ -8,7 +8,7 @@ use std::mem::offset_of;
 
 use super::pointers::fill;
 use crate::abi::{PAPI_MAX_STR_LEN, PAPI_component_info_t as Info, component_flags as flags};
-use crate::discovery::component::{self, ComponentInfo};
+use crate::events::component_info::{self, ComponentInfo};
 use crate::library;
 use crate::library::version::{self, Version};
 use crate::sys::lock::Lock;
@@ -57,12 +57,8 @@ static PUBLISHED: Lock<Published> = Lock::new(Published {
 /// Brings a component's block up to date.
 pub fn of(index: usize) -> *mut Info {
     let is_initialised = library::require_initialised().is_ok();
-    let described = component::describe(index, is_initialised);
-    let kernel = Root::system()
-        .text("proc/sys/kernel/osrelease")
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let described = component_info::describe(index, is_initialised);
+    let kernel = crate::machine::kernel_release(&Root::system());
     let mut fresh: Block = [0; size_of::<Info>() / size_of::<u64>()];
     // SAFETY: the block has the structure's size and alignment, and zeroes are a value of it.
     let info = unsafe { &mut *fresh.as_mut_ptr().cast::<Info>() };
@@ -74,7 +70,7 @@ pub fn of(index: usize) -> *mut Info {
     for (place, name) in info
         .pmu_names
         .iter_mut()
-        .zip(&described.census.pmu_names)
+        .zip(&described.capacity.pmu_names)
         .take(UNTIL_7_1.pmu_names.1 - 1)
     {
         let text = names
@@ -94,7 +90,7 @@ pub fn of(index: usize) -> *mut Info {
 }
 
 fn fill_current(info: &mut Info, index: usize, described: &ComponentInfo, kernel: &str) {
-    let (descriptor, census) = (described.descriptor, &described.census);
+    let (descriptor, capacity) = (described.descriptor, &described.capacity);
     fill(&mut info.name, descriptor.name);
     fill(&mut info.short_name, descriptor.short_name);
     fill(&mut info.description, descriptor.description);
@@ -106,10 +102,10 @@ fn fill_current(info: &mut Info, index: usize, described: &ComponentInfo, kernel
         info.disabled = problem.code();
     }
     info.CmpIdx = index as c_int;
-    info.num_cntrs = census.counters as c_int;
+    info.num_cntrs = capacity.counters as c_int;
     info.num_mpx_cntrs = described.multiplex_limit as c_int;
-    info.num_preset_events = census.presets as c_int;
-    info.num_native_events = census.natives as c_int;
+    info.num_preset_events = capacity.presets as c_int;
+    info.num_native_events = capacity.natives as c_int;
     info.default_domain = described.defaults.domain;
     info.available_domains = described.domains;
     info.default_granularity = described.defaults.granularity;
@@ -121,7 +117,7 @@ fn fill_current(info: &mut Info, index: usize, described: &ComponentInfo, kernel
             flags::KERNEL_MULTIPLEX | flags::CNTR_UMASKS,
             described.multiplexes,
         ),
-        (flags::FAST_COUNTER_READ, census.reads_from_user_space),
+        (flags::FAST_COUNTER_READ, capacity.reads_from_user_space),
         (flags::FAST_REAL_TIMER, true),
         // Attaching needs no ptrace, but programs continue the child that they stopped only if told that it does.
         (

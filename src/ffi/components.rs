@@ -7,8 +7,8 @@ use super::guard::{cold, cold_or, question};
 use super::pointers::name;
 use crate::abi::{PAPI_ENOINIT, PAPI_component_info_t};
 use crate::components::{self, defaults};
-use crate::discovery::component::counter_count;
 use crate::error::{Error, Result};
+use crate::events::component_info::counter_count;
 use crate::library;
 
 /// Returns the number of components, whether or not they work here.
@@ -24,7 +24,8 @@ pub unsafe extern "C" fn PAPI_get_component_index(name: *const c_char) -> c_int 
     question(|| components::index_of(&unsafe { self::name(name) }?))
 }
 
-/// Describes a component, or returns NULL if there is none with that index. The first call counts its events.
+/// Describes a component, or returns NULL if there is none with that index. Until its events have been listed,
+/// `num_native_events` may be an upper bound.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_component_info(cidx: c_int) -> *const PAPI_component_info_t {
     // Programs walk the components until they get NULL, so that is no failure.

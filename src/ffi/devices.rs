@@ -12,6 +12,7 @@ use crate::abi::*;
 use crate::error::{Error, Result};
 use crate::machine::HardwareInfo;
 use crate::machine::caches::Contents::{Data, Instructions, Unified};
+use crate::sys::root::Root;
 
 /// A handle is the address of one of these.
 static TYPES: [c_int; 3] = [
@@ -155,7 +156,9 @@ fn cpu_attribute(id: c_int, attribute: c_int) -> Result<Value> {
         PAPI_DEV_ATTR__CPU_UINT_FAMILY => info.cpuid_family,
         PAPI_DEV_ATTR__CPU_UINT_MODEL => info.cpuid_model,
         PAPI_DEV_ATTR__CPU_UINT_STEPPING => info.cpuid_stepping,
-        PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE => int(node()?.memory_kb.unwrap_or(0) / 1024),
+        PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE => {
+            int(node()?.memory_kb(&Root::system())?.unwrap_or(0) / 1024)
+        }
         PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA => int(topology.online_in(node()?)),
         PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY => {
             let found = u32::try_from(id).ok().and_then(|cpu| topology.node_of(cpu));

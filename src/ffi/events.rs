@@ -6,11 +6,11 @@ use std::mem::offset_of;
 use super::guard::{cold, question};
 use super::pointers::{NULL_POINTER, fill, name, place};
 use crate::abi::*;
-use crate::components::{self, Reading};
-use crate::discovery::presets::{self, Filter};
-use crate::discovery::{self, EventInfo, natives};
+use crate::components::{self, CPU};
 use crate::error::{Error, Fault, Result};
-use crate::events::{self, Code, Event};
+use crate::events::listing::{self, Filter};
+use crate::events::{self, Code, Event, EventInfo};
+use crate::eventset::check_countable;
 use crate::library::{self, version};
 
 static NO_MORE: Fault = Fault::new(PAPI_ENOEVNT, c"There are no more events of that kind.");
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn PAPI_event_code_to_name(EventCode: c_int, out: *mut c_c
 pub extern "C" fn PAPI_query_event(EventCode: c_int) -> c_int {
     question(|| {
         library::require_initialised()?;
-        discovery::query(EventCode)
+        check_countable(events::event(EventCode)?)
     })
 }
 
@@ -66,33 +66,27 @@ pub unsafe extern "C" fn PAPI_query_named_event(EventName: *const c_char) -> c_i
         // SAFETY: by the rule.
         let name = unsafe { name(EventName) }?;
         library::require_initialised()?;
-        discovery::query(events::code_of(&name)?)
+        check_countable(events::named(&name)?)
     })
 }
 
 /// Returns the index of the component that counts an event.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_event_component(EventCode: c_int) -> c_int {
-    question(|| match Code::split(EventCode)? {
-        Code::Preset(index) => events::preset_at(index).map(|_| components::CPU),
-        _ => Ok(events::event(EventCode)?.component),
-    })
+    question(|| events::component_of(EventCode))
 }
 
-/// `None` is the walk through components' own presets, of which there are none.
-fn preset_filter(modifier: c_int) -> Result<Option<Filter>> {
-    if version::expected() < version::CURRENT {
-        return Ok(Some(if modifier & 2 != 0 {
-            Filter::Available
-        } else {
-            Filter::All
-        }));
-    }
+fn preset_filter(modifier: c_int) -> Result<Filter> {
+    let is_old = version::expected() < version::CURRENT;
     match modifier {
-        PAPI_ENUM_EVENTS | PAPI_PRESET_ENUM_CPU => Ok(Some(Filter::All)),
-        PAPI_PRESET_ENUM_AVAIL | PAPI_PRESET_ENUM_CPU_AVAIL => Ok(Some(Filter::Available)),
-        PAPI_PRESET_ENUM_MSC..=PAPI_PRESET_ENUM_FP => Ok(Some(Filter::Kind(1 << modifier))),
-        PAPI_PRESET_ENUM_FIRST_COMP => Ok(None),
+        PAPI_ENUM_FIRST => Ok(Filter::All),
+        _ if is_old && modifier & 2 != 0 => Ok(Filter::Available(check_countable)),
+        _ if is_old => Ok(Filter::All),
+        PAPI_ENUM_EVENTS | PAPI_PRESET_ENUM_CPU | PAPI_PRESET_ENUM_FIRST_COMP => Ok(Filter::All),
+        PAPI_PRESET_ENUM_AVAIL | PAPI_PRESET_ENUM_CPU_AVAIL => {
+            Ok(Filter::Available(check_countable))
+        }
+        PAPI_PRESET_ENUM_MSC..=PAPI_PRESET_ENUM_FP => Ok(Filter::Kind(1 << modifier)),
         _ => Err(Error::invalid(format!(
             "{modifier} is not a modifier for presets."
         ))),
@@ -100,26 +94,39 @@ fn preset_filter(modifier: c_int) -> Result<Option<Filter>> {
 }
 
 fn step(code: c_int, modifier: c_int, component: Option<usize>) -> Result<Option<c_int>> {
-    let is_first = modifier == PAPI_ENUM_FIRST;
-    let from = |index: usize, walk: fn(usize, Filter) -> Result<Option<c_int>>| match is_first {
-        true => walk(0, Filter::All),
-        false => preset_filter(modifier)?.map_or(Ok(None), |filter| walk(index + 1, filter)),
-    };
-    match Code::split(code).map_err(|error| Error::invalid(error.to_string()))? {
-        Code::Preset(_) if component.is_some_and(|component| component != components::CPU) => {
-            Ok(None)
+    let after = |index: usize| {
+        if modifier == PAPI_ENUM_FIRST {
+            0
+        } else {
+            index + 1
         }
-        Code::Preset(index) => from(index, presets::preset_from),
-        Code::User(index) => from(index, presets::user_event_from),
+    };
+    // Only PAPI 7.2 has presets beyond the CPU's, and these modifiers.
+    let is_old = version::expected() < version::CURRENT;
+    let only_cpu = is_old || [PAPI_PRESET_ENUM_CPU, PAPI_PRESET_ENUM_CPU_AVAIL].contains(&modifier);
+    let after_cpu = !is_old && modifier == PAPI_PRESET_ENUM_FIRST_COMP;
+    match Code::split(code).map_err(|error| Error::invalid(error.to_string()))? {
+        Code::Preset(index) => {
+            let from = if after_cpu {
+                PAPI_MAX_PRESET_EVENTS
+            } else {
+                after(index)
+            };
+            listing::preset_from(
+                from,
+                component.or(only_cpu.then_some(CPU)),
+                preset_filter(modifier)?,
+            )
+        }
+        Code::User(_) if after_cpu => Ok(None),
+        Code::User(index) => listing::user_event_from(after(index), preset_filter(modifier)?),
         Code::Native(_) => match modifier {
-            PAPI_ENUM_FIRST => Ok(natives::list(component.unwrap_or(components::CPU))?
-                .first()
-                .copied()),
+            PAPI_ENUM_FIRST => listing::first_native(component.unwrap_or(CPU)),
             PAPI_ENUM_EVENTS | PAPI_PRESET_ENUM_FIRST_COMP | PAPI_PRESET_ENUM_AVAIL => {
-                natives::next_event(code)
+                listing::next_native(code)
             }
             PAPI_NTV_ENUM_UMASKS | PAPI_NTV_ENUM_UMASK_COMBOS | OLD_UMASKS | OLD_UMASK_COMBOS => {
-                natives::next_variant(code)
+                listing::next_variant(code)
             }
             // These select kinds of event that only Itanium and POWER have.
             PAPI_PRESET_ENUM_CPU_AVAIL | PAPI_NTV_ENUM_IARR..=PAPI_NTV_ENUM_GROUPS => Ok(None),
@@ -141,8 +148,8 @@ unsafe fn enumerate(code: *mut c_int, modifier: c_int, component: Option<c_int>)
     })
 }
 
-/// Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Every native event
-/// that it gives can be added. Returns `PAPI_ENOEVNT` after the last.
+/// Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Native events are
+/// not opened: a query tells whether one can be added. Returns `PAPI_ENOEVNT` after the last.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_enum_event(EventCode: *mut c_int, modifier: c_int) -> c_int {
     // SAFETY: by the rule.
@@ -176,7 +183,11 @@ pub unsafe extern "C" fn PAPI_get_event_info(
         }
         // SAFETY: the structure is numbers and arrays of them, so zeroes are a value of it.
         let mut filled: Box<PAPI_event_info_t> = Box::new(unsafe { std::mem::zeroed() });
-        fill_info(&mut filled, EventCode, &discovery::describe(EventCode)?);
+        fill_info(
+            &mut filled,
+            EventCode,
+            &events::describe(EventCode, check_countable)?,
+        );
         filled.event_type >>= u32::from(!is_current);
         // A caller built before 7.2 has allocated only the fields before `num_quals`.
         let bytes = match version::all_at_least(version::CURRENT) {
@@ -198,26 +209,21 @@ fn fill_info(info: &mut PAPI_event_info_t, code: c_int, described: &EventInfo) {
     fill(&mut info.symbol, &described.name);
     fill(&mut info.short_descr, &described.short);
     fill(&mut info.long_descr, &described.long);
+    fill(&mut info.note, &described.note);
+    fill(&mut info.units, &described.units);
+    info.component_index = described.component as c_int;
+    (info.data_type, info.update_type) = (described.data_type, described.update_type);
+    if described.is_instant {
+        (info.value_type, info.timescope) = (PAPI_VALUETYPE_ABSOLUTE, PAPI_TIMESCOPE_POINT);
+    }
     match &described.event {
+        _ if matches!(Code::split(code), Ok(Code::Native(_))) => {}
         Some(event) => fill_definition(info, event),
         None => fill(&mut info.derived, "NOT_DERIVED"),
     }
 }
 
 fn fill_definition(info: &mut PAPI_event_info_t, event: &Event) {
-    info.component_index = event.component as c_int;
-    info.data_type = event.data_type();
-    fill(&mut info.note, &event.note);
-    if let ([native], true) = (&event.terms[..], event.formula.is_identity()) {
-        fill(&mut info.units, &native.units);
-        info.update_type = native.update_type;
-        if native.reading == Reading::Instant {
-            (info.value_type, info.timescope) = (PAPI_VALUETYPE_ABSOLUTE, PAPI_TIMESCOPE_POINT);
-        }
-    }
-    if event.is_native() {
-        return;
-    }
     info.count = event.terms.len().min(PAPI_MAX_INFO_TERMS) as c_uint;
     fill(&mut info.derived, event.formula.derived_name());
     fill(&mut info.postfix, &event.formula.postfix());

@@ -1,10 +1,7 @@
 //! A formula together with the names of its terms.
 
-use super::program::Formula;
+use super::program::{Formula, MAX_TERMS};
 use crate::error::{Error, Result};
-
-/// The most events that one definition can combine: what `PAPI_event_info_t` has room for.
-pub const MAX_TERMS: usize = 12;
 
 /// An event computed from other events. Term `Ni` of the formula is `terms[i]`.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,12 @@
 //! Arithmetic over the counts of an event's terms.
 
+use std::array;
 use std::fmt::Write;
 
 use crate::error::{Error, Result};
 
+/// The most events that one definition can combine: what `PAPI_event_info_t` has room for.
+pub const MAX_TERMS: usize = 12;
 /// The most operands and operators in a formula.
 pub const MAX_STEPS: usize = 256;
 /// The most values, or open parentheses, that a formula may have pending at once.
@@ -120,8 +123,13 @@ impl Formula {
                 Operator::Multiply | Operator::Divide => left.wrapping_mul(right),
             });
         }
+        self.evaluate_double(|index| term(index) as f64, cycles_per_second) as i64
+    }
+
+    /// Like [`Self::evaluate`], in double precision throughout.
+    pub fn evaluate_double(&self, term: impl Fn(usize) -> f64, cycles_per_second: f64) -> f64 {
         let operand = |step| match step {
-            Step::Term(index) => term(index) as f64,
+            Step::Term(index) => term(index),
             Step::Integer(value) => value as f64,
             Step::Real(value) => value,
             _ => cycles_per_second,
@@ -132,7 +140,44 @@ impl Formula {
             Operator::Multiply => left * right,
             Operator::Divide if right == 0.0 => 0.0,
             Operator::Divide => left / right,
-        }) as i64
+        })
+    }
+
+    /// If the formula is a sum of multiples of its `terms` terms: each one's factor.
+    pub fn weights(&self, terms: usize, cycles_per_second: f64) -> Option<Vec<f64>> {
+        /// A factor for each term, after a constant.
+        type Linear = [f64; 1 + MAX_TERMS];
+        let only = |place: usize, value: f64| {
+            let mut linear = Linear::default();
+            *linear.get_mut(place)? = value;
+            Some(linear)
+        };
+        let operand = |step| match step {
+            Step::Term(index) => only(index.checked_add(1)?, 1.0),
+            Step::Integer(value) => only(0, value as f64),
+            Step::Real(value) => only(0, value),
+            _ => only(0, cycles_per_second),
+        };
+        let constant = |linear: Linear| (linear[1..] == [0.0; MAX_TERMS]).then_some(linear[0]);
+        let sum = self.run(operand, |operator, left, right| {
+            let (left, right): (Linear, Linear) = (left?, right?);
+            Some(match (operator, constant(left), constant(right)) {
+                (Operator::Add, ..) => array::from_fn(|place| left[place] + right[place]),
+                (Operator::Subtract, ..) => array::from_fn(|place| left[place] - right[place]),
+                (Operator::Multiply, Some(factor), _) => right.map(|own| own * factor),
+                (Operator::Multiply, _, Some(factor)) => left.map(|own| own * factor),
+                (Operator::Divide, _, Some(divisor)) if divisor != 0.0 => {
+                    left.map(|own| own / divisor)
+                }
+                _ => return None,
+            })
+        })?;
+        (sum[0] == 0.0).then_some(sum.get(1..=terms)?.to_vec())
+    }
+
+    /// Whether it has no division, fraction or clock rate.
+    pub fn is_integral(&self) -> bool {
+        self.integral
     }
 
     /// The value in double precision, for a metric. `None` after a division by zero.

@@ -7,7 +7,7 @@ use crate::abi::{PAPI_ENOTRUN, PAPI_HIGH_LEVEL_INITED, PAPI_NOT_INITED};
 use crate::error::{Error, Hot, Result};
 use crate::eventset::EventSet;
 use crate::library::{self, version};
-use crate::{components, discovery};
+use crate::{components, events};
 
 /// Every call that PAPI 6 removed begins with this.
 pub(super) fn begin_papi5_call() {
@@ -19,7 +19,7 @@ pub(super) fn begin_papi5_call() {
 
 pub fn count() -> Result<usize> {
     begin_papi5_call();
-    discovery::component::counter_count(components::CPU)
+    events::component_info::counter_count(components::CPU)
 }
 
 pub fn start(codes: &[c_int]) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::error::{Fault, Hot};
 use crate::eventset::{self, threads};
 use crate::sys::fork::{self, ForkBarrier};
 use crate::sys::lock::Lock;
-use crate::{components, discovery, events};
+use crate::{components, events};
 
 static NOT_INITIALISED: Fault = Fault::new(
     PAPI_ENOINIT,
@@ -73,8 +73,8 @@ pub fn initialise(level: c_int) {
     if require_initialised().is_err() {
         components::read_disabled_from_environment();
         events::user::load_from_environment();
-        // There, `PAPI_read_ts` needs the clock rate, and finding it must not land in a measurement.
-        if cfg!(target_arch = "aarch64") {
+        // `PAPI_read_ts` then needs the clock rate, and finding it must not land in a measurement.
+        if crate::sys::arch::TIME_STAMP.is_none() {
             crate::machine::clock::max_mhz();
         }
     }
@@ -91,5 +91,5 @@ pub fn shut_down() {
     threads::forget_all();
     components::defaults::forget();
     events::forget_definitions();
-    discovery::component::forget();
+    events::component_info::forget();
 }

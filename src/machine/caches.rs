@@ -71,28 +71,14 @@ impl Cache {
     }
 }
 
-/// A CPU's caches by level, data first.
-pub fn caches(root: &Root, cpu: u32) -> Result<Vec<Cache>> {
+/// The caches that sysfs shows for a CPU.
+pub(super) fn in_sysfs(root: &Root, cpu: u32) -> Result<Vec<Cache>> {
     let directory = format!("{CPUS}/cpu{cpu}/cache");
     let mut caches = Vec::new();
     for index in files::numbered(root, &directory, "index")? {
         caches.extend(from_sysfs(root, &format!("{directory}/index{index}"))?);
     }
-    #[cfg(target_arch = "x86_64")]
-    if caches.is_empty() && files::is_live(root) {
-        caches = super::cpuid::caches(super::cpuid::native);
-    }
-    caches.sort_by_key(|cache| (cache.level, cache.contents));
     Ok(caches)
-}
-
-/// The running CPU's TLBs by level and page size. Only x86 describes them.
-pub fn tlbs(root: &Root) -> Vec<Tlb> {
-    match files::is_live(root) {
-        #[cfg(target_arch = "x86_64")]
-        true => super::cpuid::tlbs(super::cpuid::native),
-        _ => Vec::new(),
-    }
 }
 
 fn from_sysfs(root: &Root, directory: &str) -> Result<Option<Cache>> {

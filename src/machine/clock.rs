@@ -6,9 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use libc::{CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME, CLOCK_THREAD_CPUTIME_ID};
 
+use crate::sys::arch;
 use crate::sys::host::{self, clock_nsec};
 
 const MAX_FREQUENCY: &CStr = c"/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq";
+
+static MHZ: AtomicI64 = AtomicI64::new(0);
 
 /// Nanoseconds since 1970. Setting the date after the first call does not move it.
 #[inline]
@@ -21,18 +24,13 @@ pub fn real_nsec() -> i64 {
     boot + clock_nsec(CLOCK_MONOTONIC)
 }
 
-/// The time-stamp counter.
-#[cfg(target_arch = "x86_64")]
+/// The time-stamp counter or, without one, the time since boot at [`max_mhz`].
 #[inline]
 pub fn real_cycles() -> i64 {
-    host::time_stamp()
-}
-
-/// Time since boot at [`max_mhz`]: Arm's own timer runs far slower than its cores.
-#[cfg(target_arch = "aarch64")]
-#[inline]
-pub fn real_cycles() -> i64 {
-    cycles_on(CLOCK_MONOTONIC)
+    match arch::TIME_STAMP {
+        Some(time_stamp) => time_stamp(),
+        None => cycles_on(CLOCK_MONOTONIC),
+    }
 }
 
 /// The calling thread's time on a CPU, in user and kernel mode.
@@ -49,11 +47,15 @@ pub fn virtual_cycles() -> i64 {
 /// The first CPU's highest clock rate, or a measured rate where the kernel states none.
 #[inline]
 pub fn max_mhz() -> i64 {
-    static MHZ: AtomicI64 = AtomicI64::new(0);
     settled(&MHZ, || match host::number_in_file(MAX_FREQUENCY) {
         Some(khz @ 1000..) => i64::from(khz / 1000),
         _ => measured_mhz().max(1),
     })
+}
+
+/// Spares [`max_mhz`] its measurement, unless it has given an answer already.
+pub(super) fn adopt_mhz(mhz: u32) {
+    let _ = MHZ.compare_exchange(0, mhz.into(), Relaxed, Relaxed);
 }
 
 #[inline]
@@ -88,28 +90,28 @@ fn paired(clock: libc::clockid_t, other: fn() -> i64) -> (i64, i64) {
     (time, value)
 }
 
-/// The rate of the time-stamp counter, which is what a virtual machine's kernel calls its CPU's.
-#[cfg(target_arch = "x86_64")]
 fn measured_mhz() -> i64 {
+    let of_counter = arch::TIME_STAMP.map(mhz_of_counter);
+    (of_counter.or_else(|| arch::CALIBRATION_LOOP.map(mhz_of_loop))).unwrap_or_default()
+}
+
+/// The rate of the time-stamp counter, which is what a virtual machine's kernel calls its CPU's.
+fn mhz_of_counter(time_stamp: fn() -> i64) -> i64 {
     const SPAN_NSEC: i64 = 200_000;
-    let (began, first) = paired(CLOCK_MONOTONIC_RAW, host::time_stamp);
+    let (began, first) = paired(CLOCK_MONOTONIC_RAW, time_stamp);
     // The bound on tries matters only where a sandbox has frozen the clock.
     (0..SPAN_NSEC).find(|_| clock_nsec(CLOCK_MONOTONIC_RAW) - began >= SPAN_NSEC);
-    let (ended, last) = paired(CLOCK_MONOTONIC_RAW, host::time_stamp);
+    let (ended, last) = paired(CLOCK_MONOTONIC_RAW, time_stamp);
     megahertz(last - first, ended - began)
 }
 
-/// The rate of dependent additions, in the fastest of a few runs.
-#[cfg(target_arch = "aarch64")]
-fn measured_mhz() -> i64 {
-    const ROUNDS: std::num::NonZeroU32 = std::num::NonZeroU32::new(128).unwrap();
-    let run = |_| {
-        let began = clock_nsec(CLOCK_MONOTONIC_RAW);
-        host::dependent_additions(ROUNDS);
-        clock_nsec(CLOCK_MONOTONIC_RAW) - began
+/// The rate in the fastest of a few runs.
+fn mhz_of_loop(run: fn() -> i64) -> i64 {
+    let timed = |_| {
+        let (began, cycles) = (clock_nsec(CLOCK_MONOTONIC_RAW), run());
+        megahertz(cycles, clock_nsec(CLOCK_MONOTONIC_RAW) - began)
     };
-    let nsec = (0..3).map(run).min().unwrap_or_default();
-    megahertz(i64::from(ROUNDS.get()) * host::ADDITIONS_PER_ROUND, nsec)
+    (0..3).map(timed).max().unwrap_or_default()
 }
 
 fn megahertz(cycles: i64, nsec: i64) -> i64 {

@@ -42,25 +42,21 @@ pub enum Identity {
 impl Identity {
     /// The first CPU of the machine that `root` describes.
     pub fn of_host(root: &Root) -> Result<Self> {
-        if files::is_live(root) {
-            #[cfg(target_arch = "x86_64")]
-            return Ok(Self::from_cpuid());
-            #[cfg(target_arch = "aarch64")]
-            if let Some(identity) = from_main_id_register(root, 0)? {
-                return Ok(identity);
-            }
+        if let Some(cpuid) = files::cpuid_of(root) {
+            return Ok(Self::from_cpuid(cpuid));
         }
-        let cpuinfo = root.text("proc/cpuinfo")?.unwrap_or_default();
+        if let Some(identity) = from_main_id_register(root, 0)? {
+            return Ok(identity);
+        }
+        let cpuinfo = root.first_paragraph("proc/cpuinfo")?.unwrap_or_default();
         Ok(Self::from_cpuinfo(&cpuinfo))
     }
 
     /// Reads two leaves and no more, because each traps in a virtual machine.
-    #[cfg(target_arch = "x86_64")]
-    fn from_cpuid() -> Self {
-        let name = raw_cpuid::cpuid!(0);
-        let name = [name.ebx, name.edx, name.ecx].map(u32::to_le_bytes);
+    fn from_cpuid(cpuid: fn(u32, u32) -> [u32; 4]) -> Self {
+        let ([_, ebx, ecx, edx], [signature, ..]) = (cpuid(0, 0), cpuid(1, 0));
+        let name = [ebx, edx, ecx].map(u32::to_le_bytes);
         let vendor = X86Vendor::named(&String::from_utf8_lossy(name.as_flattened()));
-        let signature = raw_cpuid::cpuid!(1).eax;
         let nibble = |index: u32| (signature >> (4 * index)) & 0xf;
         let (mut family, mut model) = (nibble(2), nibble(1));
         if family == 0xf {
@@ -99,11 +95,9 @@ impl Identity {
 
 /// Whether an x86 CPU says that it has several kinds of core, whether or not the kernel knows them.
 pub fn is_hybrid(root: &Root) -> Result<bool> {
-    #[cfg(target_arch = "x86_64")]
-    if files::is_live(root) {
-        let features = raw_cpuid::cpuid!(7, 0).edx;
+    if let Some(cpuid) = files::cpuid_of(root) {
         // A CPU without leaf 7 answers with another leaf.
-        return Ok(features & 1 << 15 != 0 && raw_cpuid::cpuid!(0).eax >= 7);
+        return Ok(cpuid(7, 0)[3] & 1 << 15 != 0 && cpuid(0, 0)[0] >= 7);
     }
     // Linux hides this flag, but a tree that stands in for another machine can state it.
     let cpuinfo = root.text("proc/cpuinfo")?.unwrap_or_default();

@@ -44,8 +44,11 @@ const DESCRIPTORS: &[(u8, u32, Contents, u32, u32, Associativity)] = &[
     (0xca, 2, Unified, PAGE_4K, 512, Ways(4)),
 ];
 
-pub fn native(leaf: u32, subleaf: u32) -> CpuIdResult {
-    raw_cpuid::cpuid!(leaf, subleaf)
+pub fn reader(cpuid: fn(u32, u32) -> [u32; 4]) -> impl CpuIdReader {
+    move |leaf, subleaf| {
+        let [eax, ebx, ecx, edx] = cpuid(leaf, subleaf);
+        CpuIdResult { eax, ebx, ecx, edx }
+    }
 }
 
 pub fn caches(reader: impl CpuIdReader) -> Vec<Cache> {

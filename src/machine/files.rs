@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::cpulist;
 use crate::abi::PAPI_ESYS;
 use crate::error::{Error, Result};
+use crate::sys::arch;
 use crate::sys::root::Root;
 
 pub const CPUS: &str = "sys/devices/system/cpu";
@@ -49,7 +50,7 @@ pub fn cpu_list(root: &Root, path: impl AsRef<Path>) -> Result<Option<Vec<u32>>>
     Ok(root.text(path)?.and_then(|text| cpulist::parse(&text)))
 }
 
-/// The text of a file that there is no doing without.
+/// The text of a file whose absence is an error.
 pub fn required(root: &Root, path: &str) -> Result<String> {
     root.text(path)?.ok_or_else(|| unreadable(root, path))
 }
@@ -68,4 +69,9 @@ pub fn unreadable(root: &Root, path: &str) -> Error {
 /// Whether the tree describes the processor that runs this code.
 pub fn is_live(root: &Root) -> bool {
     root.path("") == Path::new("/")
+}
+
+/// The CPUID instruction, if there is one and the tree describes this processor.
+pub fn cpuid_of(root: &Root) -> Option<fn(u32, u32) -> [u32; 4]> {
+    arch::CPUID.filter(|_| is_live(root))
 }

@@ -3,11 +3,13 @@
 use once_cell::race::OnceBox;
 
 use super::caches::{self, Cache, Contents, Tlb};
+use super::cpu::{Identity, is_hybrid};
 use super::files::{self, CPUS};
 use super::processor::Processor;
 use super::topology::Topology;
-use super::{clock, hypervisor};
+use super::{clock, cpuid, hypervisor};
 use crate::error::Result;
+use crate::sys::host;
 use crate::sys::root::Root;
 
 /// Where cores differ, the processor, clock rates and caches are those of the first online CPU.
@@ -15,7 +17,9 @@ use crate::sys::root::Root;
 pub struct HardwareInfo {
     pub processor: Processor,
     pub topology: Topology,
+    /// By level, data first.
     pub caches: Vec<Cache>,
+    /// By level and page size. Only x86 describes them.
     pub tlbs: Vec<Tlb>,
     pub max_mhz: u32,
     pub min_mhz: u32,
@@ -38,13 +42,44 @@ impl HardwareInfo {
             let khz = files::number::<u32>(root, path)?;
             Ok(khz.map(|khz| khz / 1000).filter(|&mhz| mhz > 0))
         };
-        let max_mhz = mhz("max")?.unwrap_or_else(|| clock::max_mhz() as u32);
+        let (processor, cpuid) = (
+            Processor::read(root)?,
+            files::cpuid_of(root).map(cpuid::reader),
+        );
+        let stated_max = mhz("max")?;
+        if let Some(mhz) = stated_max
+            .or(processor.time_stamp_mhz)
+            .filter(|_| files::is_live(root))
+        {
+            clock::adopt_mhz(mhz);
+        }
+        let max_mhz = stated_max.unwrap_or_else(|| clock::max_mhz() as u32);
+        // CPUID spares some thirty files. But it describes the core that it runs on, and Valgrind makes its answers up.
+        let trusts_cpuid =
+            cpuid.is_some() && Identity::of_host(root)? == processor.identity && !is_hybrid(root)?;
+        let from_cpuid = || cpuid.clone().map(cpuid::caches).unwrap_or_default();
+        let mut caches = if trusts_cpuid {
+            from_cpuid()
+        } else {
+            Vec::new()
+        };
+        if caches.is_empty() {
+            caches = caches::in_sysfs(root, first)?;
+        }
+        if caches.is_empty() {
+            caches = from_cpuid();
+        }
+        caches.sort_by_key(|cache| (cache.level, cache.contents));
         Ok(Self {
-            processor: Processor::read(root)?,
-            caches: caches::caches(root, first)?,
-            tlbs: caches::tlbs(root),
+            processor,
+            caches,
+            tlbs: cpuid.map(cpuid::tlbs).unwrap_or_default(),
             max_mhz,
-            min_mhz: mhz("min")?.unwrap_or(max_mhz),
+            min_mhz: stated_max
+                .map(|_| mhz("min"))
+                .transpose()?
+                .flatten()
+                .unwrap_or(max_mhz),
             hypervisor: hypervisor::signature(root)?,
             topology,
         })
@@ -54,5 +89,17 @@ impl HardwareInfo {
     pub fn cache(&self, level: u32, contents: Contents) -> Option<&Cache> {
         let holds = |cache: &Cache| [contents, Contents::Unified].contains(&cache.contents);
         (self.caches.iter()).find(|cache| cache.level == level && holds(cache))
+    }
+}
+
+/// Empty if the tree does not state it.
+pub fn kernel_release(root: &Root) -> String {
+    match files::is_live(root) {
+        true => host::kernel_release(),
+        false => root
+            .text("proc/sys/kernel/osrelease")
+            .ok()
+            .flatten()
+            .unwrap_or_default(),
     }
 }

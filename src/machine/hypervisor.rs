@@ -42,12 +42,11 @@ pub fn hypervisor(root: &Root) -> Option<String> {
 
 /// What the hypervisor calls itself in CPUID, such as `KVMKVMKVM`, or else its usual name.
 pub(super) fn signature(root: &Root) -> Result<Option<String>> {
-    #[cfg(target_arch = "x86_64")]
-    if files::is_live(root) {
-        let present = raw_cpuid::cpuid!(1).ecx >> 31 == 1;
+    if let Some(cpuid) = files::cpuid_of(root) {
+        let present = cpuid(1, 0)[2] >> 31 == 1;
         return Ok(present.then(|| {
-            let leaf = raw_cpuid::cpuid!(0x4000_0000u32);
-            let bytes = [leaf.ebx, leaf.ecx, leaf.edx].map(u32::to_le_bytes);
+            let [_, name @ ..] = cpuid(0x4000_0000, 0);
+            let bytes = name.map(u32::to_le_bytes);
             match String::from_utf8_lossy(bytes.as_flattened()).trim_matches(['\0', ' ']) {
                 "" => UNNAMED.to_owned(),
                 text => text.to_owned(),

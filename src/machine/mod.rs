@@ -4,7 +4,6 @@ pub mod access;
 pub mod caches;
 pub mod clock;
 pub mod cpu;
-#[cfg(target_arch = "x86_64")]
 mod cpuid;
 pub mod cpulist;
 pub mod files;
@@ -17,5 +16,5 @@ pub mod processor;
 mod tests;
 pub mod topology;
 
-pub use hardware_info::HardwareInfo;
+pub use hardware_info::{HardwareInfo, kernel_release};
 pub use hypervisor::hypervisor;

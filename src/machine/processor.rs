@@ -60,14 +60,26 @@ pub struct Processor {
     /// On x86, the stepping again.
     pub revision: u32,
     pub identity: Identity,
+    /// The rate of x86's time-stamp counter, if the kernel states it.
+    pub time_stamp_mhz: Option<u32>,
 }
 
 impl Processor {
     pub fn read(root: &Root) -> Result<Self> {
-        let cpuinfo = files::required(root, "proc/cpuinfo")?;
+        const PATH: &str = "proc/cpuinfo";
+        let cpuinfo = root
+            .first_paragraph(PATH)?
+            .ok_or_else(|| files::unreadable(root, PATH))?;
         let text = |key| field(&cpuinfo, key).unwrap_or("unknown").to_owned();
         let number = |key| field(&cpuinfo, key).and_then(integer).unwrap_or(0);
         let identity = Identity::from_cpuinfo(&cpuinfo);
+        // A kernel that can measure a core's rate of the moment shows that instead.
+        let is_fixed = !text("flags").contains("aperfmperf");
+        let stated_mhz = text("cpu MHz")
+            .parse::<f64>()
+            .ok()
+            .filter(|&mhz| is_fixed && mhz >= 1.0);
+        let time_stamp_mhz = stated_mhz.map(|mhz| mhz.round() as u32);
         Ok(match identity {
             Identity::Arm { implementer, part } => {
                 let vendor = ARM_VENDORS.iter().find(|row| row.0 == implementer);
@@ -82,6 +94,7 @@ impl Processor {
                     stepping: number("CPU variant"),
                     revision: number("CPU revision"),
                     identity,
+                    time_stamp_mhz,
                 }
             }
             _ => Self {
@@ -103,6 +116,7 @@ impl Processor {
                 stepping: number("stepping"),
                 revision: number("stepping"),
                 identity,
+                time_stamp_mhz,
             },
         })
     }

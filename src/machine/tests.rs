@@ -100,9 +100,14 @@ fn shape(topology: &Topology) -> [usize; 4] {
 
 #[test]
 fn two_sockets_with_smt_and_sparse_nodes() {
-    let topology = Topology::read(&Tree::two_sockets(&[0, 1, 2, 3, 4, 5, 6, 7]).root).unwrap();
+    let tree = Tree::two_sockets(&[0, 1, 2, 3, 4, 5, 6, 7]);
+    let topology = Topology::read(&tree.root).unwrap();
     assert_eq!(shape(&topology), [8, 2, 2, 2]);
-    let nodes: Vec<_> = (topology.nodes.iter().map(|node| (node.id, node.memory_kb))).collect();
+    let nodes: Vec<_> = (topology
+        .nodes
+        .iter()
+        .map(|node| (node.id, node.memory_kb(&tree.root).unwrap())))
+    .collect();
     assert_eq!(nodes, [(0, Some(1024)), (8, Some(2048))]);
     assert_eq!(
         [5, 6, 8].map(|cpu| topology.node_of(cpu)),
@@ -194,7 +199,10 @@ fn a_sandbox_without_sysfs() {
     tree.write("proc/meminfo", "MemTotal:  4096 kB");
     let machine = HardwareInfo::read(&tree.root).unwrap();
     assert_eq!(shape(&machine.topology), [2, 1, 2, 1]);
-    assert_eq!(machine.topology.nodes[0].memory_kb, Some(4096));
+    assert_eq!(
+        machine.topology.nodes[0].memory_kb(&tree.root).unwrap(),
+        Some(4096)
+    );
     assert_eq!((machine.caches.len(), machine.tlbs.len()), (0, 0));
     assert_eq!(i64::from(machine.max_mhz), clock::max_mhz());
     assert_eq!(machine.hypervisor.as_deref(), Some("unknown hypervisor"));

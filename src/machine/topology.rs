@@ -28,7 +28,18 @@ pub struct Node {
     pub id: u32,
     /// Its CPUs, online or not.
     pub cpus: Vec<u32>,
-    pub memory_kb: Option<u64>,
+    /// The file that states its memory, and the key in it.
+    meminfo: (String, String),
+}
+
+impl Node {
+    /// Read on demand, since the kernel takes long to compose that file.
+    pub fn memory_kb(&self, root: &Root) -> Result<Option<u64>> {
+        let (path, key) = &self.meminfo;
+        Ok(root
+            .text(path)?
+            .and_then(|text| files::kilobytes(&text, key)))
+    }
 }
 
 impl Topology {
@@ -87,18 +98,13 @@ fn groups(
 }
 
 fn nodes(root: &Root, present: &[u32]) -> Result<Vec<Node>> {
-    let total = |path: &str, key: &str| -> Result<Option<u64>> {
-        Ok(root
-            .text(path)?
-            .and_then(|text| files::kilobytes(&text, key)))
-    };
     let ids = files::numbered(root, NODES, "node")?;
     if ids.is_empty() {
         // A kernel built without NUMA sees one node.
         return Ok(vec![Node {
             id: 0,
             cpus: present.to_vec(),
-            memory_kb: total("proc/meminfo", "MemTotal")?,
+            meminfo: ("proc/meminfo".into(), "MemTotal".into()),
         }]);
     }
     let node = |id| {
@@ -107,10 +113,10 @@ fn nodes(root: &Root, present: &[u32]) -> Result<Vec<Node>> {
             id,
             // Unlike `cpulist`, the links include offline CPUs.
             cpus: files::numbered(root, &directory, "cpu")?,
-            memory_kb: total(
-                &format!("{directory}/meminfo"),
-                &format!("Node {id} MemTotal"),
-            )?,
+            meminfo: (
+                format!("{directory}/meminfo"),
+                format!("Node {id} MemTotal"),
+            ),
         })
     };
     ids.into_iter().map(node).collect()

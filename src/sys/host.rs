@@ -1,6 +1,6 @@
-//! What the C library and the processor say about this machine and process.
+//! What the C library says about this machine and process.
 //!
-//! Everything but [`loaded_objects`] is safe in a signal handler.
+//! Everything but [`loaded_objects`] and [`kernel_release`] is safe in a signal handler.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::slice;
@@ -87,35 +87,12 @@ pub fn loaded_objects() -> Vec<Vec<Segment>> {
     all
 }
 
-/// The processor's time-stamp counter.
-#[cfg(target_arch = "x86_64")]
-#[inline]
-pub fn time_stamp() -> i64 {
-    // SAFETY: every x86_64 processor has the instruction.
-    unsafe { std::arch::x86_64::_rdtsc() as i64 }
-}
-
-/// The additions in one round of [`dependent_additions`].
-#[cfg(target_arch = "aarch64")]
-pub const ADDITIONS_PER_ROUND: i64 = 256;
-
-/// Runs additions that each wait for the one before, and so take one cycle each.
-#[cfg(target_arch = "aarch64")]
-pub fn dependent_additions(rounds: std::num::NonZeroU32) {
-    // SAFETY: the loop changes only the registers that it declares.
+/// The kernel's release, such as `6.12.9`.
+pub fn kernel_release() -> String {
+    // SAFETY: zeroes are a valid `utsname`, and the call leaves each of its strings terminated.
     unsafe {
-        std::arch::asm!(
-            "2:",
-            ".rept {count}",
-            "add {sum}, {sum}, {step}",
-            ".endr",
-            "subs {rounds:w}, {rounds:w}, #1",
-            "b.ne 2b",
-            count = const ADDITIONS_PER_ROUND,
-            sum = inout(reg) 0u64 => _,
-            step = in(reg) 1u64,
-            rounds = inout(reg) rounds.get() => _,
-            options(nostack),
-        );
+        let mut names: libc::utsname = std::mem::zeroed();
+        libc::uname(&mut names);
+        super::c_string::text(names.release.as_ptr())
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod arch;
 pub mod buckets;
-pub mod dynamic;
+pub mod c_string;
 pub mod exit;
 pub mod files;
 pub mod fork;

@@ -1,5 +1,6 @@
 //! Access to `/sys` and `/proc`, which tests replace with a tree of their own.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -29,8 +30,38 @@ impl Root {
     ///
     /// A passing failure, such as having no descriptors, is an error, so that nobody caches it as absence.
     pub fn text(&self, relative: impl AsRef<Path>) -> Result<Option<String>> {
+        self.text_until(relative.as_ref(), |_| None)
+    }
+
+    /// Like [`Self::text`], up to the first empty line. The kernel then does not compose the rest of `/proc/cpuinfo`.
+    pub fn first_paragraph(&self, relative: impl AsRef<Path>) -> Result<Option<String>> {
+        self.text_until(relative.as_ref(), |bytes| {
+            bytes.windows(2).position(|pair| pair == b"\n\n")
+        })
+    }
+
+    fn text_until(
+        &self,
+        relative: &Path,
+        find_end: fn(&[u8]) -> Option<usize>,
+    ) -> Result<Option<String>> {
         let path = self.path(relative);
-        let bytes = unless_absent(fs::read(&path), &path)?;
+        // `fs::read` would first ask for the size, which these files do not know.
+        let read = || {
+            let (mut file, mut bytes, mut chunk) = (fs::File::open(&path)?, Vec::new(), [0; 2048]);
+            loop {
+                match file.read(&mut chunk) {
+                    Ok(0) => return Ok(bytes),
+                    Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                    length => bytes.extend_from_slice(&chunk[..length?]),
+                }
+                if let Some(end) = find_end(&bytes) {
+                    bytes.truncate(end);
+                    return Ok(bytes);
+                }
+            }
+        };
+        let bytes = unless_absent(read(), &path)?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
     }
 

@@ -1,11 +1,13 @@
 //! libsde's interface for tools. The program brings libsde; only `papi_native_avail -sde` loads it.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_longlong, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_longlong, c_void};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
+use libloading::os::unix::Library;
 use once_cell::race::OnceBox;
 
-use super::dynamic::{Library, text};
+use super::c_string::text;
 use crate::abi::PAPI_ECMP;
 use crate::error::{Error, Result};
 
@@ -60,17 +62,35 @@ pub struct Libsde {
     set_overflow: unsafe extern "C" fn(Id, c_int) -> c_int,
 }
 
+/// The library is never closed, since its functions are kept. The error is the loader's own sentence.
+fn open(
+    path: impl AsRef<OsStr>,
+    flags: c_int,
+) -> std::result::Result<ManuallyDrop<Library>, String> {
+    // SAFETY: it is libsde, or a library whose events the user asked for.
+    let opened = unsafe { Library::open(Some(path), flags) };
+    opened
+        .map(ManuallyDrop::new)
+        .map_err(|cause| cause.to_string())
+}
+
+/// # Safety
+/// `F` is the type of the function `name`.
+unsafe fn function<F: Copy>(library: &Library, name: &CStr) -> Option<F> {
+    // SAFETY: the caller vouches for the type.
+    Some(*unsafe { library.get(name.to_bytes_with_nul()) }.ok()?)
+}
+
 impl Libsde {
     /// A failure is not remembered, since the program may yet load a library that needs libsde.
     pub fn get() -> Result<&'static Self> {
         static FOUND: OnceBox<Libsde> = OnceBox::new();
         let loaded_privately = || {
-            let loaded =
-                |name: &&str| Library::open(name.as_ref(), libc::RTLD_NOW | libc::RTLD_NOLOAD).ok();
+            let loaded = |name: &&str| open(name, libc::RTLD_NOW | libc::RTLD_NOLOAD).ok();
             SONAMES.iter().find_map(loaded)
         };
         FOUND.get_or_try_init(|| {
-            let found = Self::bind(Library::PROGRAM).or_else(|| Self::bind(loaded_privately()?));
+            let found = Self::bind(&Library::this()).or_else(|| Self::bind(&*loaded_privately()?));
             found.map(Box::new).ok_or_else(|| {
                 Error::new(
                     PAPI_ECMP,
@@ -80,18 +100,18 @@ impl Libsde {
         })
     }
 
-    fn bind(library: Library) -> Option<Self> {
+    fn bind(library: &Library) -> Option<Self> {
         // SAFETY: the types are those of libsde 1.0.
         unsafe {
             Some(Self {
-                count: library.function(c"sde_ti_get_num_reg_events")?,
-                name: library.function(c"sde_ti_get_event_name")?,
-                description: library.function(c"sde_ti_get_event_description")?,
-                find: library.function(c"sde_ti_name_to_code")?,
-                read: library.function(c"sde_ti_read_counter")?,
-                write: library.function(c"sde_ti_write_counter")?,
-                reset: library.function(c"sde_ti_reset_counter")?,
-                set_overflow: library.function(c"sde_ti_set_counter_overflow")?,
+                count: function(library, c"sde_ti_get_num_reg_events")?,
+                name: function(library, c"sde_ti_get_event_name")?,
+                description: function(library, c"sde_ti_get_event_description")?,
+                find: function(library, c"sde_ti_name_to_code")?,
+                read: function(library, c"sde_ti_read_counter")?,
+                write: function(library, c"sde_ti_write_counter")?,
+                reset: function(library, c"sde_ti_reset_counter")?,
+                set_overflow: function(library, c"sde_ti_set_counter_overflow")?,
             })
         }
     }
@@ -165,16 +185,15 @@ pub fn register_counters_of(file: &Path) -> Result<()> {
             format!("Cannot list the events of {}: {cause}.", file.display()),
         )
     };
-    let libsde =
-        Library::open(SONAMES[0].as_ref(), libc::RTLD_NOW | libc::RTLD_GLOBAL).map_err(failed)?;
-    let library = Library::open(file.as_os_str(), libc::RTLD_LAZY).map_err(failed)?;
+    let libsde = open(SONAMES[0], libc::RTLD_NOW | libc::RTLD_GLOBAL).map_err(failed)?;
+    let library = open(file, libc::RTLD_LAZY).map_err(failed)?;
     type Table = [Option<extern "C" fn()>; PRODUCER_FUNCTIONS.len()];
     // SAFETY: the hook has this type in sde_lib.h, and it calls each function of the table by its true type.
     unsafe {
-        let table: Table = PRODUCER_FUNCTIONS.map(|name| libsde.function(name));
-        let hook: unsafe extern "C" fn(&Table) -> *mut c_void = library
-            .function(c"papi_sde_hook_list_events")
-            .ok_or_else(|| failed("it has no function papi_sde_hook_list_events".into()))?;
+        let table: Table = PRODUCER_FUNCTIONS.map(|name| function(&libsde, name));
+        let hook: unsafe extern "C" fn(&Table) -> *mut c_void =
+            function(&library, c"papi_sde_hook_list_events")
+                .ok_or_else(|| failed("it has no function papi_sde_hook_list_events".into()))?;
         hook(&table);
     }
     Ok(())

@@ -32,8 +32,20 @@ pub fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// The first word of trimmed `text`, and what follows it.
 pub fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    (word, rest.trim_start())
+    // Tables are read at start-up, and bytes are quicker to skip than characters.
+    let plain = text.bytes().take_while(u8::is_ascii_graphic).count();
+    let end = text[plain..]
+        .find(char::is_whitespace)
+        .map_or(text.len(), |more| plain + more);
+    (&text[..end], text[end..].trim_start())
+}
+
+/// Decimal, or hexadecimal after `0x`.
+pub fn number(word: &str) -> Option<u64> {
+    match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => word.parse().ok(),
+    }
 }
 
 pub fn at_line(cause: Error, file: impl Display, line: usize) -> Error {

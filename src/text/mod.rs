@@ -3,5 +3,5 @@
 mod lines;
 mod nearest;
 
-pub use lines::{at_line, first_word, quoted, read, statements};
+pub use lines::{at_line, first_word, number, quoted, read, statements};
 pub use nearest::nearest;

@@ -97,3 +97,19 @@ fn substitution_renumbers_terms() {
     assert_eq!(Formula::identity().substitute(&parts[..1]), Ok(sum.clone()));
     assert!(sum.substitute(&parts[..1]).is_err());
 }
+
+#[test]
+fn weights_come_only_from_sums_of_multiples() {
+    let weights = |text| Formula::parse_infix(text).unwrap().weights(2, 1000.0);
+    assert_eq!(weights("2*(N0-N1/4)+N1*3"), Some(vec![2.0, 2.5]));
+    assert_eq!(weights("(N0+1)*#-1000"), Some(vec![1000.0, 0.0]));
+    for text in [
+        "N0*N1",
+        "N0/N1",
+        "N0+1",
+        "N0/0",
+        "N0+N1*N1/1000000000000000",
+    ] {
+        assert_eq!(weights(text), None, "{text}");
+    }
+}

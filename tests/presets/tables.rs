@@ -1,5 +1,5 @@
 use crate::components::perf::table::{CoreRole, TableRegistry};
-use crate::components::preset::index_of;
+use crate::components::preset::{PRESETS, index_of};
 use crate::error::Result;
 use crate::machine::cpu::{Identity, X86Vendor};
 
@@ -52,6 +52,22 @@ fn each_cpu_finds_its_table() {
             name,
             "{cpu:?}"
         );
+    }
+}
+
+#[test]
+fn every_preset_is_found_by_its_name_in_any_case() {
+    for (index, preset) in PRESETS.iter().enumerate() {
+        assert_eq!(index_of(&preset.name.to_lowercase()), Some(index));
+    }
+    for name in [
+        "PAPI_",
+        "PAPI_TOT_IN",
+        "PAPI_\0TOT_INS",
+        "PAPI_XXTOT_INS",
+        "TOT_INS",
+    ] {
+        assert_eq!(index_of(name), None, "{name}");
     }
 }
 

@@ -54,8 +54,9 @@ fn emulated_event(name: &str) -> Result<Native> {
     })
 }
 
-fn software_event(name: &str) -> Result<Native> {
-    let native = perf::CORE.resolve(name)?;
+/// One of the kernel's events, unless it needs the PMU.
+fn software_event(native: Native) -> Result<Native> {
+    let name = &native.name;
     let parts = native
         .selector
         .downcast_ref::<KernelEvent>()
@@ -82,6 +83,7 @@ impl Component for Emulated {
         static DESCRIPTOR: Descriptor = Descriptor {
             short_name: "perf",
             granularities: PAPI_GRN_THR | PAPI_GRN_PROC,
+            presets: &PRESETS,
             ..Descriptor::new(
                 "perf_event",
                 "Emulated CPU counters, by binary instrumentation",
@@ -103,15 +105,32 @@ impl Component for Emulated {
         }
     }
 
-    fn names(&self) -> Result<Vec<String>> {
-        let emulated = PRESETS.iter().filter_map(|preset| native_name(preset.name));
-        Ok(emulated.chain(perf::CORE.names()?).collect())
+    fn list(&self) -> Result<Vec<Native>> {
+        let emulated = PRESETS
+            .iter()
+            .map(|preset| emulated_event(&preset.name["PAPI_".len()..]));
+        let software = perf::CORE.list()?.into_iter().map(software_event);
+        Ok(emulated.chain(software).flatten().collect())
+    }
+
+    fn is_offered(&self, native: &Native) -> bool {
+        perf::CORE.is_offered(native)
+    }
+
+    fn native_count_bound(&self) -> Result<Option<usize>> {
+        Ok(perf::CORE
+            .native_count_bound()?
+            .map(|bound| bound + PRESETS.len()))
+    }
+
+    fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
+        self.status().and_then(|()| self.resolve(name))
     }
 
     fn resolve(&self, name: &str) -> Result<Native> {
         match name.split_once("::") {
             Some((pmu, event)) if pmu.eq_ignore_ascii_case(PMU) => emulated_event(event),
-            _ => software_event(name),
+            _ => software_event(perf::CORE.resolve(name)?),
         }
     }
 

@@ -92,15 +92,18 @@ impl FileComponent {
         };
         // Two interfaces may differ only in case.
         let exact = entries.iter().find(|entry| entry.name == name);
-        let entry = exact.or_else(|| entries.iter().find(answers))?;
+        Some(self.native(exact.or_else(|| entries.iter().find(answers))?))
+    }
+
+    fn native(&self, entry: &Entry) -> Native {
         let name = format!("{}:::{}", self.descriptor.name, entry.name);
-        Some(Native {
+        Native {
             note: entry.note.to_owned(),
             units: entry.units.to_owned(),
             reading: entry.field.kind.reading(),
             data_type: entry.data_type,
             ..Native::new(name, entry.description.clone(), entry.field.clone())
-        })
+        }
     }
 }
 
@@ -121,9 +124,13 @@ impl Component for FileComponent {
         )
     }
 
-    fn names(&self) -> Result<Vec<String>> {
+    fn list(&self) -> Result<Vec<Native>> {
         let entries = self.fresh_entries()?;
-        Ok(entries.iter().map(|entry| entry.name.clone()).collect())
+        Ok(entries.iter().map(|entry| self.native(entry)).collect())
+    }
+
+    fn is_offered(&self, native: &Native) -> bool {
+        Reader::check(native.selector.downcast_ref()).is_ok()
     }
 
     fn resolve(&self, name: &str) -> Result<Native> {

@@ -1,10 +1,16 @@
 //! libpfm4, loaded on first need. It is not thread-safe, so all use goes through [`with`].
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::ffi::{CString, c_char, c_int};
-use std::{env, mem, ptr};
+use std::mem::{self, ManuallyDrop};
+use std::sync::Arc;
+use std::{env, ptr};
 
 use crate::error::{Error, Result};
-use crate::sys::dynamic::{Library, text};
+use libloading::os::unix::Library;
+
+use crate::sys::c_string::text;
 use crate::sys::lock::Lock;
 use crate::sys::perf::Attributes;
 
@@ -66,6 +72,9 @@ struct EncodeArguments {
 }
 
 pub struct Libpfm {
+    /// What it has been asked before. A listing asks about each event once for each unit mask.
+    present: OnceCell<Vec<Pmu>>,
+    events: RefCell<BTreeMap<c_int, Arc<Event>>>,
     strerror: unsafe extern "C" fn(c_int) -> *const c_char,
     pmu_info: unsafe extern "C" fn(c_int, *mut PmuInfo) -> c_int,
     event_next: unsafe extern "C" fn(c_int) -> c_int,
@@ -153,31 +162,33 @@ impl Libpfm {
                  libpfm4), or name a copy in {VARIABLE}."
             ))
         };
-        let loaded = Library::open(&path, libc::RTLD_NOW).map_err(failed)?;
-        // SAFETY: the types are those of pfmlib.h.
-        unsafe {
-            let bind = || {
-                let initialize: unsafe extern "C" fn() -> c_int =
-                    loaded.function(c"pfm_initialize")?;
-                let library = Self {
-                    strerror: loaded.function(c"pfm_strerror")?,
-                    pmu_info: loaded.function(c"pfm_get_pmu_info")?,
-                    event_next: loaded.function(c"pfm_get_event_next")?,
-                    find_event: loaded.function(c"pfm_find_event")?,
-                    event_info: loaded.function(c"pfm_get_event_info")?,
-                    attribute_info: loaded.function(c"pfm_get_event_attr_info")?,
-                    encode: loaded.function(c"pfm_get_os_event_encoding")?,
-                };
-                Some((initialize(), library))
+        // SAFETY: the library is the system's libpfm4, or one that the user chose.
+        let loaded = unsafe { Library::open(Some(&path), libc::RTLD_NOW) };
+        // It is never closed, since its functions and strings are kept.
+        let loaded = ManuallyDrop::new(loaded.map_err(|cause| failed(cause.to_string()))?);
+        // SAFETY: each function gets the type that pfmlib.h declares.
+        let bind = || unsafe {
+            let initialize: unsafe extern "C" fn() -> c_int = *loaded.get(b"pfm_initialize\0")?;
+            let library = Self {
+                present: OnceCell::new(),
+                events: RefCell::default(),
+                strerror: *loaded.get(b"pfm_strerror\0")?,
+                pmu_info: *loaded.get(b"pfm_get_pmu_info\0")?,
+                event_next: *loaded.get(b"pfm_get_event_next\0")?,
+                find_event: *loaded.get(b"pfm_find_event\0")?,
+                event_info: *loaded.get(b"pfm_get_event_info\0")?,
+                attribute_info: *loaded.get(b"pfm_get_event_attr_info\0")?,
+                encode: *loaded.get(b"pfm_get_os_event_encoding\0")?,
             };
-            match bind() {
-                Some((0, library)) => Ok(library),
-                Some((code, library)) => Err(failed(library.describe(code))),
-                None => Err(failed(format!(
-                    "{} lacks its functions",
-                    path.to_string_lossy()
-                ))),
-            }
+            Ok::<_, libloading::Error>((initialize(), library))
+        };
+        match bind() {
+            Ok((0, library)) => Ok(library),
+            Ok((code, library)) => Err(failed(library.describe(code))),
+            Err(_) => Err(failed(format!(
+                "{} lacks its functions",
+                path.to_string_lossy()
+            ))),
         }
     }
 
@@ -204,53 +215,67 @@ impl Libpfm {
     }
 
     /// The PMUs that it has detected.
-    pub fn pmus(&self) -> Vec<Pmu> {
-        (0..PMU_NUMBERS)
-            .filter_map(|number| self.pmu(number))
-            .filter(|pmu| pmu.is_present)
-            .collect()
+    pub fn pmus(&self) -> &[Pmu] {
+        let all = (0..PMU_NUMBERS).filter_map(|number| self.pmu(number));
+        self.present
+            .get_or_init(|| all.filter(|pmu| pmu.is_present).collect())
     }
 
     fn info(&self, index: c_int) -> Option<EventInfo> {
-        // SAFETY: as in `pmu`.
+        // SAFETY: zeroes are a valid structure, and libpfm4 checks the index.
         unsafe {
             let mut info: EventInfo = mem::zeroed();
             ((self.event_info)(index, OS_NONE, &mut info) == 0).then_some(info)
         }
     }
 
-    pub fn event_names(&self, pmu: &Pmu) -> Vec<String> {
+    fn events_of(&self, pmu: &Pmu) -> impl Iterator<Item = EventInfo> {
         // SAFETY: it takes any number, and gives -1 after the last event.
         let next = |&index: &c_int| Some(unsafe { (self.event_next)(index) });
-        let infos =
-            std::iter::successors(Some(pmu.first_event), next).take_while(|&index| index >= 0);
-        // SAFETY: the name is a static string.
-        infos
+        let indices = std::iter::successors(Some(pmu.first_event), next);
+        indices
+            .take_while(|&index| index >= 0)
             .filter_map(|index| self.info(index))
+    }
+
+    pub fn event_names(&self, pmu: &Pmu) -> Vec<String> {
+        // SAFETY: the name is a static string.
+        self.events_of(pmu)
             .map(|info| unsafe { text(info.name) })
             .collect()
     }
 
+    /// At least the number of a PMU's names, if each event is named either bare or with each of its unit masks.
+    pub fn name_count_bound(&self, pmu: &Pmu) -> usize {
+        self.events_of(pmu)
+            .map(|info| info.attributes.max(1) as usize)
+            .sum()
+    }
+
     /// The event that a name begins with, whether or not its unit masks are complete.
-    pub fn event(&self, name: &str) -> Option<Event> {
+    pub fn event(&self, name: &str) -> Option<Arc<Event>> {
         let name = CString::new(name).ok()?;
-        // SAFETY: the name is a C string; the structures are as in `pmu`, and their strings are static.
-        unsafe {
-            let info =
-                self.info(Some((self.find_event)(name.as_ptr())).filter(|&index| index >= 0)?)?;
-            let unit_mask = |position| {
-                let mut mask: AttributeInfo = mem::zeroed();
-                let found = (self.attribute_info)(info.index, position, OS_NONE, &mut mask) == 0;
-                (found && mask.kind == ATTR_UMASK)
-                    .then(|| (text(mask.name), text(mask.description)))
-            };
-            let unit_masks = (0..info.attributes).filter_map(unit_mask).collect();
-            Some(Event {
-                pmu: self.pmu(info.pmu)?,
-                description: text(info.description),
-                unit_masks,
-            })
+        // SAFETY: the name is a C string.
+        let index =
+            Some(unsafe { (self.find_event)(name.as_ptr()) }).filter(|&index| index >= 0)?;
+        if let Some(known) = self.events.borrow().get(&index) {
+            return Some(known.clone());
         }
+        let info = self.info(index)?;
+        // SAFETY: zeroes are a valid structure, libpfm4 checks the numbers, and the strings that it gives are static.
+        let unit_mask = |position| unsafe {
+            let mut mask: AttributeInfo = mem::zeroed();
+            let found = (self.attribute_info)(info.index, position, OS_NONE, &mut mask) == 0;
+            (found && mask.kind == ATTR_UMASK).then(|| (text(mask.name), text(mask.description)))
+        };
+        let event = Arc::new(Event {
+            pmu: self.pmu(info.pmu)?,
+            // SAFETY: the description is a static string.
+            description: unsafe { text(info.description) },
+            unit_masks: (0..info.attributes).filter_map(unit_mask).collect(),
+        });
+        self.events.borrow_mut().insert(index, event.clone());
+        Some(event)
     }
 
     /// The attributes that select an event, or libpfm4's error code.

@@ -6,6 +6,7 @@ mod diagnosis;
 pub mod encoding;
 #[allow(unsafe_code)]
 pub mod libpfm;
+mod offered;
 mod open;
 mod places;
 mod plan;
@@ -21,9 +22,10 @@ pub use capacity::reads_from_user_space;
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
 pub use plan::user_reads_wanted;
 
-use self::encoding::Class;
+use self::encoding::{Class, NativeEvent};
 use self::open::Opener;
-use self::resolver::{Pmus, Scope};
+use self::resolver::{Pmus, QUALIFIERS, Scope};
+use super::preset::PRESETS;
 use super::{Component, Descriptor, Native, Request, Source};
 use crate::abi::{
     PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_ECMP, PAPI_GRN_PROC, PAPI_GRN_PROCG, PAPI_GRN_SYS,
@@ -48,6 +50,8 @@ pub static CORE: Perf = Perf {
             | PAPI_GRN_SYS
             | PAPI_GRN_SYS_CPU,
         follows_tasks: true,
+        presets: &PRESETS,
+        qualifiers: &QUALIFIERS,
         follows_cpus: true,
         ..Descriptor::new("perf_event", "Linux perf_event CPU counters")
     },
@@ -61,6 +65,7 @@ pub static UNCORE: Perf = Perf {
         default_domain: PAPI_DOM_USER | PAPI_DOM_KERNEL,
         default_granularity: PAPI_GRN_SYS,
         granularities: PAPI_GRN_SYS,
+        qualifiers: &QUALIFIERS,
         follows_cpus: true,
         ..Descriptor::new(
             "perf_event_uncore",
@@ -89,39 +94,16 @@ pub fn confining_pmus(natives: &[&Native]) -> Result<Vec<&'static str>> {
 }
 
 impl Perf {
-    fn machine(&self) -> &'static Pmus {
-        (self.machine)()
-    }
-}
-
-impl Component for Perf {
-    fn descriptor(&self) -> &'static Descriptor {
-        self.descriptor
+    /// Leaves out those of the other perf component.
+    fn natives(&self, events: Vec<NativeEvent>) -> Vec<Native> {
+        events
+            .into_iter()
+            .flat_map(|event| self.native(event))
+            .collect()
     }
 
-    /// A missing PMU leaves the software events, so only the uncore component can be without use.
-    fn status(&self) -> Result<()> {
-        if self.scope == Scope::Uncore && self.pmu_names()?.is_empty() {
-            return Err(Error::new(
-                PAPI_ECMP,
-                "The kernel has no uncore PMU. Virtual machines hide them; on hardware, load a driver such as amd_uncore.",
-            ));
-        }
-        Ok(())
-    }
-
-    /// The status, or else why this user cannot open even the plainest counter.
-    fn usability(&self) -> Result<()> {
-        self.status()?;
-        capacity::check_permitted(self.machine(), self.scope)
-    }
-
-    fn names(&self) -> Result<Vec<String>> {
-        self.machine().names(self.scope)
-    }
-
-    fn resolve(&self, name: &str) -> Result<Native> {
-        let event = self.machine().resolve(name)?;
+    fn native(&self, event: NativeEvent) -> Result<Native> {
+        let name = &event.name;
         let is_uncore = event
             .kernel
             .parts
@@ -151,6 +133,55 @@ impl Component for Perf {
         })
     }
 
+    fn machine(&self) -> &'static Pmus {
+        (self.machine)()
+    }
+}
+
+impl Component for Perf {
+    fn descriptor(&self) -> &'static Descriptor {
+        self.descriptor
+    }
+
+    /// A missing PMU leaves the software events, so only the uncore component can be without use.
+    fn status(&self) -> Result<()> {
+        if self.scope == Scope::Uncore && self.pmu_names()?.is_empty() {
+            return Err(Error::new(
+                PAPI_ECMP,
+                "The kernel has no uncore PMU. Virtual machines hide them; on hardware, load a driver such as amd_uncore.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The status, or else why this user cannot open even the plainest counter.
+    fn usability(&self) -> Result<()> {
+        self.status()?;
+        capacity::check_permitted(self.machine(), self.scope)
+    }
+
+    fn list(&self) -> Result<Vec<Native>> {
+        offered::forget_permission();
+        Ok(self.natives(self.machine().list(self.scope)?))
+    }
+
+    fn is_offered(&self, native: &Native) -> bool {
+        let event = native.selector.downcast_ref();
+        event.is_none_or(|event| offered::is_offered(self.machine(), event))
+    }
+
+    fn native_count_bound(&self) -> Result<Option<usize>> {
+        self.machine().listing_bound(self.scope)
+    }
+
+    fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
+        self.status().and_then(|()| self.resolve(name))
+    }
+
+    fn resolve(&self, name: &str) -> Result<Native> {
+        self.native(self.machine().resolve(name)?)
+    }
+
     fn open(&self, request: &Request) -> Result<Source> {
         Opener {
             machine: self.machine(),
@@ -171,12 +202,18 @@ impl Component for Perf {
         }
     }
 
-    fn unit_masks(&self, name: &str) -> Result<Vec<String>> {
-        self.machine().unit_masks(name)
+    fn unit_masks(&self, name: &str) -> Result<Vec<Native>> {
+        Ok(self.natives(self.machine().unit_masks(name)?))
     }
 
-    fn qualifiers(&self, _name: &str) -> Vec<(String, String)> {
-        Pmus::qualifiers()
+    fn preset_count(&self) -> Result<usize> {
+        // Without a PMU in sysfs, which may only be unmounted, the kernel is asked.
+        let has_pmu =
+            || Result::Ok(!self.machine().core_pmus()?.is_empty() || self.counter_count()? > 0);
+        match self.scope == Scope::Task && has_pmu()? {
+            true => self.machine().preset_count(),
+            false => Ok(0),
+        }
     }
 
     fn preset(&self, index: usize) -> Result<Vec<Definition>> {

@@ -14,7 +14,7 @@ struct Selector(String);
 
 impl Sde {
     fn registered(&self, name: &str) -> Result<String> {
-        let names = self.names()?;
+        let names = Libsde::get()?.names();
         let exact = names.iter().find(|own| *own == name);
         let found = exact.or_else(|| names.iter().find(|own| own.eq_ignore_ascii_case(name)));
         found
@@ -50,8 +50,9 @@ impl Component for Sde {
         Libsde::get().map(drop)
     }
 
-    fn names(&self) -> Result<Vec<String>> {
-        Ok(Libsde::get()?.names())
+    fn list(&self) -> Result<Vec<Native>> {
+        let names = Libsde::get()?.names();
+        names.into_iter().map(|name| self.native(name)).collect()
     }
 
     /// Programs add a library's events before it has registered them.

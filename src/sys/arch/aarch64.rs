@@ -6,6 +6,35 @@ use std::sync::atomic::AtomicU64;
 /// What `config1` needs for a counter to be readable from user space.
 pub const USER_READ_CONFIG1: u64 = 1 << 1;
 
+/// Arm's own timer runs far slower than its cores.
+pub const TIME_STAMP: Option<fn() -> i64> = None;
+
+/// Runs additions that each wait for the one before, and returns their number, which is the cycles that they took.
+pub const CALIBRATION_LOOP: Option<fn() -> i64> = Some(|| {
+    const ROUNDS: i64 = 128;
+    const ADDITIONS_PER_ROUND: i64 = 256;
+    // SAFETY: the loop changes only the registers that it declares.
+    unsafe {
+        asm!(
+            "2:",
+            ".rept {count}",
+            "add {sum}, {sum}, {step}",
+            ".endr",
+            "subs {rounds}, {rounds}, #1",
+            "b.ne 2b",
+            count = const ADDITIONS_PER_ROUND,
+            sum = inout(reg) 0u64 => _,
+            step = in(reg) 1u64,
+            rounds = inout(reg) ROUNDS => _,
+            options(nostack),
+        );
+    }
+    ROUNDS * ADDITIONS_PER_ROUND
+});
+
+/// Only x86 has the instruction.
+pub const CPUID: Option<fn(u32, u32) -> [u32; 4]> = None;
+
 /// A non-zero number that no other living thread has.
 #[inline(always)]
 pub fn thread_pointer() -> usize {

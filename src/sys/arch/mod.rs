@@ -1,4 +1,6 @@
-//! The instructions that differ between processors. All are safe in a signal handler.
+//! All that differs between architectures. Another one needs a file with the same items, and nothing elsewhere.
+//!
+//! Everything here is safe in a signal handler.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;

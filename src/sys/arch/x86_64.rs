@@ -6,6 +6,21 @@ use std::sync::atomic::{AtomicU64, Ordering, compiler_fence};
 /// What `config1` needs for a counter to be readable from user space.
 pub const USER_READ_CONFIG1: u64 = 0;
 
+/// Reads a counter of constant rate, if the architecture has one that runs about as fast as its cores.
+pub const TIME_STAMP: Option<fn() -> i64> = Some(|| {
+    // SAFETY: every x86_64 processor has the instruction.
+    unsafe { std::arch::x86_64::_rdtsc() as i64 }
+});
+
+/// Without [`TIME_STAMP`]: runs for a while, and returns how many cycles that took.
+pub const CALIBRATION_LOOP: Option<fn() -> i64> = None;
+
+/// EAX, EBX, ECX and EDX of a leaf and subleaf. In a virtual machine, each call traps to the hypervisor.
+pub const CPUID: Option<fn(u32, u32) -> [u32; 4]> = Some(|leaf, subleaf| {
+    let found = raw_cpuid::cpuid!(leaf, subleaf);
+    [found.eax, found.ebx, found.ecx, found.edx]
+});
+
 /// A non-zero number that no other living thread has.
 #[inline(always)]
 pub fn thread_pointer() -> usize {

@@ -1,112 +1,17 @@
-//! The core PMUs, their tables, and what each can be trusted to count.
+//! Finding the core PMUs, and encoding an event for one of them.
 
-use once_cell::race::OnceBox;
-use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
+use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, PERF_TYPE_RAW};
 
+use super::core_pmu::{APPLE, CorePmu, Cores};
 use super::sysfs::{Device, device_names};
-use super::{Pmus, intel};
+use super::{Pmus, generic, intel};
 use crate::components::perf::encoding::{Class, Encoding, NativeEvent, Part};
-use crate::components::perf::table::{self, CoreRole, Table};
 use crate::error::Result;
 use crate::formula::add_note;
-use crate::machine::cpu::{Identity, X86Vendor, arm_identity_of, is_hybrid};
+use crate::machine::cpu::{Identity, arm_identity_of, is_hybrid};
 
 /// Where a generic event's `config` names the PMU of a hybrid CPU.
 const PMU_TYPE_SHIFT: u32 = 32;
-
-const APPLE: &str = "apple_";
-
-pub struct CorePmu {
-    /// Its folder in sysfs.
-    pub name: String,
-    pub pmu_type: u32,
-    /// Empty if the CPU has one kind of core.
-    pub cpus: Vec<u32>,
-    pub table: Option<&'static Table>,
-    pub(super) identity: Identity,
-    index: u8,
-    /// The kernel drives several kinds of core through this one PMU, so only architectural events mean one thing.
-    pub(super) spans_core_kinds: bool,
-    /// What an x86 PMU has in `caps/pmu_name`.
-    pub(super) driver: OnceBox<Option<String>>,
-    /// The numbers of the events that an Arm PMU lists.
-    pub(super) advertised: OnceBox<Vec<u64>>,
-}
-
-pub(super) struct Cores {
-    /// Never empty: without a PMU, names are still encoded for this CPU, so that opening them tells the true cause.
-    all: Vec<CorePmu>,
-    exist: bool,
-}
-
-impl CorePmu {
-    fn new(
-        name: &str,
-        pmu_type: u32,
-        cpus: Vec<u32>,
-        identity: Identity,
-        index: usize,
-    ) -> Result<Self> {
-        let role = match name {
-            "cpu_core" => CoreRole::Performance,
-            "cpu_atom" => CoreRole::Efficient,
-            "cpu_lowpower" => CoreRole::LowPower,
-            _ => CoreRole::Only,
-        };
-        // Apple's PMU is not Arm's: the catch-all table's event numbers mean something else on it.
-        let table = table::for_cpu(&identity, role)?
-            .filter(|table| !(name.starts_with(APPLE) && table.name == "arm_pmuv3"));
-        Ok(Self {
-            name: name.to_owned(),
-            pmu_type,
-            cpus,
-            table,
-            identity,
-            index: index as u8,
-            spans_core_kinds: false,
-            driver: OnceBox::new(),
-            advertised: OnceBox::new(),
-        })
-    }
-
-    /// Whether `prefix::` names this PMU, as libpfm4 or as sysfs does.
-    pub(super) fn answers_to(&self, prefix: &str) -> bool {
-        self.libpfm_names()
-            .chain([self.name.as_str()])
-            .any(|name| name.eq_ignore_ascii_case(prefix))
-    }
-
-    pub(super) fn libpfm_names(&self) -> impl Iterator<Item = &str> {
-        self.table.into_iter().flat_map(|table| {
-            [table.name]
-                .into_iter()
-                .chain(table.aliases.iter().copied())
-        })
-    }
-
-    pub(super) fn is_apple(&self) -> bool {
-        self.name.starts_with(APPLE)
-    }
-
-    pub(super) fn is_intel(&self) -> bool {
-        matches!(
-            self.identity,
-            Identity::X86 {
-                vendor: X86Vendor::Intel,
-                ..
-            }
-        )
-    }
-
-    /// Whether a driver for Arm's architectural PMU is loaded for it.
-    fn is_pmuv3(&self) -> bool {
-        self.name.starts_with("armv")
-    }
-
-    pub(super) fn is_x86(&self) -> bool {
-        matches!(self.identity, Identity::X86 { .. })
-    }
-}
 
 impl Pmus {
     /// Empty without a PMU.
@@ -127,6 +32,35 @@ impl Pmus {
         Device {
             root: &self.root,
             name,
+        }
+    }
+
+    /// Whether a core's `events` folder has this name, in any case.
+    pub(super) fn is_in_sysfs(&self, core: &CorePmu, name: &str) -> Result<bool> {
+        let read = || self.device(&core.name).event_names().map(Box::new);
+        let names = core.sysfs_events.get_or_try_init(read)?;
+        Ok(names.iter().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// False if sysfs shows that the kernel would refuse the event. It says nothing about x86's generic cache events.
+    pub fn has_counter_for(&self, part: &Part) -> Result<bool> {
+        let Class::Core { core, .. } = part.class else {
+            return Ok(true);
+        };
+        let Some(core) = self.core_pmus()?.get(usize::from(core)) else {
+            return Ok(false);
+        };
+        let config = part.encoding.config & ((1 << PMU_TYPE_SHIFT) - 1);
+        match part.encoding.pmu_type {
+            generic @ (PERF_TYPE_HARDWARE | PERF_TYPE_HW_CACHE) if !core.is_x86() => {
+                Ok(self.arm_equivalent(core, generic, config)?.is_some())
+            }
+            PERF_TYPE_HARDWARE => generic::hardware_names(config)
+                .iter()
+                .try_fold(false, |found, name| {
+                    Ok(found || self.is_in_sysfs(core, name)?)
+                }),
+            _ => Ok(true),
         }
     }
 

@@ -3,7 +3,8 @@
 use super::{CorePmu, Pmus};
 use crate::components::perf::encoding::KernelEvent;
 use crate::components::perf::table;
-use crate::error::Result;
+use crate::components::preset::PRESETS;
+use crate::error::{Result, unless_refused};
 use crate::formula::Formula;
 use crate::formula::{Definition, MAX_TERMS};
 
@@ -38,6 +39,26 @@ impl Pmus {
             note: String::new(),
         };
         Ok(vec![sum.compose(&parts)?])
+    }
+
+    /// How many presets have a definition on every kind of core. On x86 the tables tell, without a formula being parsed.
+    pub fn preset_count(&self) -> Result<usize> {
+        let cores = self.cores()?;
+        if !cores.iter().all(CorePmu::is_x86) {
+            let is_defined = |index| {
+                Ok(unless_refused(self.preset(index))?.is_some_and(|found| !found.is_empty()))
+            };
+            return (0..PRESETS.len())
+                .map(|index| is_defined(index).map(usize::from))
+                .sum();
+        }
+        let tables = cores
+            .iter()
+            .map(|core| core.table.map_or_else(table::generic, Ok));
+        let tables = tables.collect::<Result<Vec<_>>>()?;
+        Ok((0..PRESETS.len())
+            .filter(|&index| tables.iter().all(|table| table.defines(index)))
+            .count())
     }
 
     fn on_core(&self, core: &CorePmu, index: usize, prefix: &str) -> Result<Vec<Definition>> {

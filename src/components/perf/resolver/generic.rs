@@ -80,6 +80,11 @@ impl Generic {
     }
 }
 
+/// The names of a generic hardware event. One of them is its file in an x86 PMU's `events` folder.
+pub fn hardware_names(config: u64) -> &'static [&'static str] {
+    HARDWARE.get(config as usize).map_or(&[], |row| row.0)
+}
+
 /// Whether a software event happens only in the kernel. Those that never count are an error.
 pub fn software_is_kernel_only(config: u64) -> Result<bool> {
     match config {

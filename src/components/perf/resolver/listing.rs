@@ -5,23 +5,68 @@ use std::collections::BTreeSet;
 use super::sysfs::device_names;
 use super::vendor::base_of;
 use super::{Pmus, Scope, generic};
+use crate::components::perf::encoding::NativeEvent;
 use crate::components::perf::libpfm::{self, Libpfm, PmuKind};
+use crate::components::perf::table::Table;
 use crate::components::preset::PRESETS;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, unless_refused};
 use crate::text::nearest;
 
-const QUALIFIERS: [(&str, &str); 3] = [
-    ("u=1", "count in user mode"),
-    ("k=1", "count in kernel mode"),
-    ("cpu=0", "count only on this CPU"),
-];
+/// More names than libpfm4, sysfs and the kernel's generic events together have for one kind of core, even if each
+/// unit mask is listed. Skylake-SP has about 600.
+const NAMES_BESIDE_TABLE: usize = 2048;
 
-/// Longer words than this are no slip of the finger, and comparing them with every name would be slow.
+/// No similar name is suggested for a longer one, since comparing it with every name would be slow.
 const LONGEST_COMPARED: usize = 128;
 
 impl Pmus {
+    /// The events to list. One that needs a unit mask is listed as each of its masks.
+    pub fn list(&self, scope: Scope) -> Result<Vec<NativeEvent>> {
+        let mut events = Vec::new();
+        for name in self.names(scope)? {
+            match self.if_known(&name)? {
+                Some(event) => events.push(event),
+                None => events.extend(self.unit_masks(&name)?),
+            }
+        }
+        Ok(events)
+    }
+
+    /// A length that [`Self::list`] does not exceed, or `None` if listing is cheap. For the cores, libpfm4 stays unloaded.
+    pub fn listing_bound(&self, scope: Scope) -> Result<Option<usize>> {
+        if scope == Scope::Task {
+            let tables = self
+                .core_pmus()?
+                .iter()
+                .map(|core| core.table.map_or(0, Table::native_count));
+            return Ok(tables
+                .map(|own| own + NAMES_BESIDE_TABLE)
+                .reduce(|sum, more| sum + more));
+        }
+        let of_vendor = libpfm::with(|library| {
+            let boxes = library
+                .pmus()
+                .iter()
+                .filter(|pmu| pmu.kind == PmuKind::Uncore);
+            boxes
+                .map(|pmu| library.name_count_bound(pmu))
+                .sum::<usize>()
+        });
+        let Ok(mut bound @ 1..) = of_vendor else {
+            return Ok(None);
+        };
+        for pmu in self.devices(scope)? {
+            bound += self.device(&pmu).event_names()?.len();
+        }
+        Ok(Some(bound))
+    }
+
+    fn if_known(&self, name: &str) -> Result<Option<NativeEvent>> {
+        Ok(unless_refused(self.look_up(name))?.and_then(|found| found.ok()))
+    }
+
     /// Events without their unit masks. Tracepoints are left out: there are thousands.
-    pub fn names(&self, scope: Scope) -> Result<Vec<String>> {
+    pub(super) fn names(&self, scope: Scope) -> Result<Vec<String>> {
         let has_hardware = scope == Scope::Uncore || !self.core_pmus()?.is_empty();
         let mut names = Vec::new();
         if scope == Scope::Task {
@@ -50,7 +95,7 @@ impl Pmus {
     }
 
     /// With their unit masks, and on a hybrid CPU with their PMU.
-    fn table_names(&self) -> Result<Vec<String>> {
+    fn table_names(&self) -> Result<&[String]> {
         let cores = self.cores()?;
         let tables = cores.iter().filter_map(|core| core.table);
         let spelt = |pmu: &str, name: &str| {
@@ -60,9 +105,9 @@ impl Pmus {
                 name.to_owned()
             }
         };
-        Ok(tables
-            .flat_map(|table| table.native_names().map(|name| spelt(table.name, name)))
-            .collect())
+        let names =
+            tables.flat_map(|table| table.native_names().map(|name| spelt(table.name, name)));
+        Ok(self.table_names.get_or_init(|| Box::new(names.collect())))
     }
 
     fn vendor_names(&self, library: &Libpfm, scope: Scope) -> Vec<String> {
@@ -99,8 +144,16 @@ impl Pmus {
         Ok(found)
     }
 
-    /// The full names of a listed event's unit masks.
-    pub fn unit_masks(&self, base: &str) -> Result<Vec<String>> {
+    /// A listed event with each of its unit masks.
+    pub fn unit_masks(&self, base: &str) -> Result<Vec<NativeEvent>> {
+        let names = self.unit_mask_names(base)?;
+        names
+            .iter()
+            .filter_map(|name| self.if_known(name).transpose())
+            .collect()
+    }
+
+    pub(super) fn unit_mask_names(&self, base: &str) -> Result<Vec<String>> {
         let spelt = |mask: &str| format!("{base}:{mask}");
         if let Some(event) = base
             .get(..6)
@@ -112,8 +165,13 @@ impl Pmus {
         if base.contains('/') || base_of(base) != base {
             return Ok(Vec::new());
         }
-        let mut masks = self.table_names()?;
-        masks.retain(|name| base_of(name).eq_ignore_ascii_case(base) && name.len() > base.len());
+        let is_mask = |name: &&String| {
+            let split = name.split_at_checked(base.len());
+            split.is_some_and(|(event, mask)| {
+                mask.starts_with(':') && event.eq_ignore_ascii_case(base)
+            })
+        };
+        let mut masks = Vec::from_iter(self.table_names()?.iter().filter(is_mask).cloned());
         let known = libpfm::with(|library| library.event(base)).ok().flatten();
         masks.extend(
             known
@@ -122,14 +180,6 @@ impl Pmus {
                 .map(|(mask, _)| spelt(mask)),
         );
         Ok(without_repeats(masks))
-    }
-
-    /// Examples of what may follow a listed name. Those that do not apply to it fail to resolve.
-    pub fn qualifiers() -> Vec<(String, String)> {
-        QUALIFIERS
-            .iter()
-            .map(|&(text, meaning)| (text.to_owned(), meaning.to_owned()))
-            .collect()
     }
 
     /// The names that a `pmu::` prefix and a user's `CPU` line can have. It does not load libpfm4.
@@ -167,7 +217,7 @@ impl Pmus {
             .names(Scope::Task)
             .ok()
             .filter(|_| name.len() <= LONGEST_COMPARED)?;
-        known.extend(self.table_names().ok()?);
+        known.extend_from_slice(self.table_names().ok()?);
         let known = known
             .iter()
             .map(String::as_str)

@@ -3,7 +3,29 @@
 use super::syntax::Attribute;
 use crate::abi::PAPI_EATTR;
 use crate::components::perf::encoding::{Class, KernelEvent, Levels};
+use crate::components::{Qualifier, Values};
 use crate::error::{Error, Result};
+
+const MOST_CPU: u64 = i32::MAX as u64;
+
+/// The modifiers that listings show. Those that do not apply to an event fail to resolve.
+pub const QUALIFIERS: [Qualifier; 3] = [
+    Qualifier {
+        name: "u",
+        values: Values::Flag,
+        description: "count in user mode",
+    },
+    Qualifier {
+        name: "k",
+        values: Values::Flag,
+        description: "count in kernel mode",
+    },
+    Qualifier {
+        name: "cpu",
+        values: Values::UpTo(MOST_CPU),
+        description: "count only on this CPU",
+    },
+];
 
 /// Which runs of letters are perf's modifiers, as in `cycles:uk`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +86,7 @@ impl Modifiers {
             "mg" => &mut self.guest,
             "mh" => &mut self.host,
             "cpu" => {
-                let cpu = attribute.number_up_to(i32::MAX as u64)? as u32;
+                let cpu = attribute.number_up_to(MOST_CPU)? as u32;
                 return set_once(&mut self.cpu, cpu, attribute).map(|()| true);
             }
             _ => return is_switched_off(attribute),

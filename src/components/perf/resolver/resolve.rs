@@ -3,21 +3,14 @@
 use perf_event_open_sys::bindings::{PERF_TYPE_SOFTWARE, PERF_TYPE_TRACEPOINT};
 
 use super::modifiers::{Letters, Modifiers};
-use super::syntax::{self, Attribute, Name};
+use super::syntax::{self, Attribute, Name, Words};
+use super::vendor::Found;
 use super::{CorePmu, Pmus, generic, sysfs};
 use crate::components::perf::encoding::{Class, Encoding, KernelEvent, NativeEvent, Part};
 use crate::error::{Error, Result};
 
 /// x86's modifiers, as libpfm4 spells them: the key, the bit in `config`, and the largest value.
 const X86_FIELDS: [(&str, u32, u64); 3] = [("e", 18, 1), ("i", 23, 1), ("c", 24, 255)];
-
-/// A name in libpfm4's form.
-#[derive(Clone, Copy)]
-pub(super) struct Words<'a> {
-    pub pmu: Option<&'a str>,
-    pub event: &'a str,
-    pub attributes: &'a [Attribute<'a>],
-}
 
 impl NativeEvent {
     pub(super) fn of_parts(parts: Vec<Part>, description: impl Into<String>) -> Self {
@@ -74,14 +67,36 @@ pub(super) fn only_modifiers(attributes: &[Attribute]) -> Result<Modifiers> {
 }
 
 impl Pmus {
-    pub(super) fn find(&self, name: &str) -> Result<NativeEvent> {
-        let mut event = self.in_any_source(name)?;
-        let without_pmu = name.split_once("::").map_or(name, |(_, rest)| rest);
-        self.adapt_to_cores(&mut event, &without_pmu.replace('.', ":"))?;
-        Ok(event)
+    /// The event keeps its name as typed. Spellings that differ only in case keep the first, so they get one code.
+    pub fn resolve(&self, name: &str) -> Result<NativeEvent> {
+        let name = name.trim();
+        self.look_up(name)?
+            .map_err(|hint| self.unknown(name, &hint))
     }
 
-    fn in_any_source(&self, name: &str) -> Result<NativeEvent> {
+    /// Like [`Self::resolve`], without the slow search for a name that was meant.
+    pub(super) fn look_up(&self, name: &str) -> Result<Found> {
+        let mut event = match self.in_any_source(name)? {
+            Ok(event) => NativeEvent {
+                name: name.to_owned(),
+                ..event
+            },
+            unknown => return Ok(unknown),
+        };
+        let without_pmu = name.split_once("::").map_or(name, |(_, rest)| rest);
+        self.adapt_to_cores(&mut event, &without_pmu.replace('.', ":"))?;
+        let mut spellings = self.spellings.lock();
+        let first = spellings
+            .entry(name.to_ascii_uppercase())
+            .or_insert_with(|| event.clone());
+        Ok(Ok(if first.kernel == event.kernel {
+            first.clone()
+        } else {
+            event
+        }))
+    }
+
+    pub(super) fn in_any_source(&self, name: &str) -> Result<Found> {
         let about = |error: Error| error.about(name);
         let (pmu, event, attributes) = match syntax::parse(name).map_err(about)? {
             Name::Colons {
@@ -94,11 +109,12 @@ impl Pmus {
                 terms,
                 attributes,
             } => {
-                let event = self.between_slashes(pmu, &terms).map_err(about)?;
-                let event = event.ok_or_else(|| self.unknown(name, ""))?;
-                return only_modifiers(&attributes)
-                    .and_then(|modifiers| event.with(&modifiers))
-                    .map_err(about);
+                let Some(event) = self.between_slashes(pmu, &terms).map_err(about)? else {
+                    return Ok(Err(String::new()));
+                };
+                let modified =
+                    only_modifiers(&attributes).and_then(|modifiers| event.with(&modifiers));
+                return modified.map(Ok).map_err(about);
             }
         };
         let words = Words {
@@ -117,12 +133,9 @@ impl Pmus {
             .iter()
             .find_map(|source| source(self, words).transpose())
         {
-            return found.map_err(about);
+            return found.map(Ok).map_err(about);
         }
-        match self.among_vendors(words).map_err(about)? {
-            Ok(found) => Ok(found),
-            Err(hint) => Err(self.unknown(name, &hint)),
-        }
+        self.among_vendors(words).map_err(about)
     }
 
     /// The cores that a prefix allows. None, if it names something else.
@@ -240,7 +253,11 @@ impl Pmus {
         let in_perf = words
             .pmu
             .is_none_or(|prefix| prefix.eq_ignore_ascii_case("perf"));
-        let Some((name, rest)) = words.attributes.split_first().filter(|_| in_perf) else {
+        let Some((name, rest)) = words
+            .attributes
+            .split_first()
+            .filter(|(name, _)| in_perf && name.value.is_none())
+        else {
             return Ok(None);
         };
         let id = sysfs::tracepoint_id(&self.root, words.event, name.key)?;
@@ -254,6 +271,11 @@ impl Pmus {
     /// `pmu::event` for any PMU in sysfs, and the bare name of an event that every core PMU has there.
     fn among_sysfs(&self, words: Words) -> Result<Option<NativeEvent>> {
         let cores = self.cores_named(words.pmu)?;
+        for core in &cores {
+            if !self.is_in_sysfs(core, words.event)? {
+                return Ok(None);
+            }
+        }
         let devices = if cores.is_empty() {
             Vec::from_iter(words.pmu)
         } else {

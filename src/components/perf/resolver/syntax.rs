@@ -1,6 +1,8 @@
 //! The shape of an event name, before any of its words is looked up.
 
+use crate::components::Values;
 use crate::error::{Error, Result};
+use crate::text::number;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Name<'a> {
@@ -16,6 +18,14 @@ pub enum Name<'a> {
         terms: Vec<Attribute<'a>>,
         attributes: Vec<Attribute<'a>>,
     },
+}
+
+/// A name in libpfm4's form.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    pub pmu: Option<&'a str>,
+    pub event: &'a str,
+    pub attributes: &'a [Attribute<'a>],
 }
 
 /// A unit mask, a modifier or a term: `key` or `key=value`.
@@ -40,16 +50,11 @@ impl<'a> Attribute<'a> {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        match self.value {
-            None | Some("1" | "y" | "Y" | "t" | "T") => Ok(true),
-            Some("0" | "n" | "N" | "f" | "F") => Ok(false),
-            Some(_) => Err(Error::no_event(format!("`{self}` takes 0 or 1."))),
-        }
+        Ok(Values::Flag.parse(self.key, self.value)? == 1)
     }
 
     pub fn number_up_to(&self, limit: u64) -> Result<u64> {
-        let number = self.value.and_then(number).filter(|found| *found <= limit);
-        number.ok_or_else(|| Error::no_event(format!("`{self}` takes a number from 0 to {limit}.")))
+        Values::UpTo(limit).parse(self.key, self.value)
     }
 }
 
@@ -106,14 +111,6 @@ fn word(text: &str) -> Result<&str> {
             "A part of the name is empty. Look for a doubled or trailing separator.",
         )),
         None => Ok(text),
-    }
-}
-
-/// Decimal, or hexadecimal after `0x`.
-pub fn number(text: &str) -> Option<u64> {
-    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
     }
 }
 

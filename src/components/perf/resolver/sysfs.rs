@@ -1,10 +1,10 @@
 //! A PMU as `/sys/bus/event_source/devices` describes it, and tracepoints.
 
-use super::syntax::number;
 use crate::components::perf::encoding::Encoding;
 use crate::error::{Error, Result};
 use crate::machine::cpulist;
 use crate::sys::root::Root;
+use crate::text::number;
 
 const DEVICES: &str = "sys/bus/event_source/devices";
 const TRACING: [&str; 2] = [

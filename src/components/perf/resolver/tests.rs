@@ -331,7 +331,7 @@ fn in_process_with_libpfm_for(pmu: &str) -> bool {
     if std::env::var_os("LIBPFM_FORCE_PMU").is_some() {
         return true;
     }
-    if !cfg!(target_arch = "x86_64") || libpfm::with(|_| ()).is_err() {
+    if crate::sys::arch::CPUID.is_none() || libpfm::with(|_| ()).is_err() {
         let _ = writeln!(std::io::stderr(), "SKIP: missing tool: libpfm4 for x86");
         return false;
     }
@@ -432,6 +432,38 @@ fn generic_events_on_mixed_arm_cores_need_no_pmu_type_in_their_config() {
 }
 
 #[test]
+fn the_counts_of_events_need_no_listing_and_are_never_too_low() {
+    let machines = [
+        Fake::skylake(),
+        Fake::intel(0x8f),
+        Fake::amd(0x19, 0x11),
+        Fake::intel(0x1a),
+        Fake::arm(&[0xd4f], &REAL_ARM),
+    ];
+    for Fake { machine, .. } in &machines {
+        let defined = (0..108).filter(|&index| !machine.preset(index).unwrap().is_empty());
+        assert_eq!(machine.preset_count().unwrap(), defined.count());
+        let listed = machine.list(Scope::Task).unwrap().len();
+        assert!(listed > 0 && Some(listed) <= machine.listing_bound(Scope::Task).unwrap());
+    }
+}
+
+#[test]
+fn sysfs_tells_which_generic_events_to_list() {
+    let fake = Fake::skylake().pmu("cpu", 4, &[("events/cpu-cycles", "event=0x3c")]);
+    let has = |fake: &Fake, name| {
+        fake.machine
+            .has_counter_for(&fake.machine.resolve(name).unwrap().kernel.parts[0])
+    };
+    assert_eq!(has(&fake, "cycles"), Ok(true));
+    assert_eq!(has(&fake, "stalled-cycles-backend"), Ok(false));
+    assert_eq!(
+        has(&Fake::x86_without_pmu("GenuineIntel", 6, 0x55), "cycles"),
+        Ok(false)
+    );
+}
+
+#[test]
 fn an_unknown_cpu_keeps_the_generic_events() {
     let unknown = Fake::intel(0x1a);
     assert_eq!(unknown.preset_encodings("PAPI_TOT_INS").unwrap(), [(0, 1)]);
@@ -445,7 +477,7 @@ fn case_and_surrounding_blanks_never_matter() {
     let variants = names
         .iter()
         .take(100)
-        .flat_map(|name| fake.machine.unit_masks(name).unwrap());
+        .flat_map(|name| fake.machine.unit_mask_names(name).unwrap());
     let mut compared = 0;
     for name in variants.chain(names.iter().take(100).cloned()) {
         let mut flip = |c: char| {
@@ -456,7 +488,7 @@ fn case_and_surrounding_blanks_never_matter() {
             }
         };
         let typed = format!(" {}\t\r", name.chars().map(&mut flip).collect::<String>());
-        if let Ok(event) = fake.machine.find(&name) {
+        if let Ok(Ok(event)) = fake.machine.in_any_source(&name) {
             assert_eq!(
                 fake.machine.resolve(&typed).unwrap().kernel,
                 event.kernel,

@@ -5,7 +5,7 @@ use std::env;
 use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
 
 use super::modifiers::{Letters, Modifiers};
-use super::resolve::Words;
+use super::syntax::Words;
 use super::sysfs::{self, device_names};
 use super::{CorePmu, Pmus, syntax};
 use crate::components::perf::encoding::{Encoding, NativeEvent};
@@ -18,7 +18,7 @@ use crate::sys::perf::{Attributes, further_configs};
 const ARCHITECTURAL: &str = "ix86arch";
 
 /// An event, or a sentence on where else it might have been found, which may be empty.
-type Found = std::result::Result<NativeEvent, String>;
+pub(super) type Found = std::result::Result<NativeEvent, String>;
 
 impl Pmus {
     pub(super) fn among_vendors(&self, words: Words) -> Result<Found> {
@@ -121,7 +121,7 @@ impl Pmus {
         let encoding = encoding_of(&attributes);
         let mut event = match known.pmu.kind {
             PmuKind::Core => {
-                let encoding = corrected(library, &known, name, encoding)?;
+                let encoding = corrected(library, &known, core, name, encoding)?;
                 self.on_named_core(&known.pmu.name, encoding, core)?
             }
             _ => self.on_pmu_of_type(encoding)?,
@@ -179,18 +179,23 @@ impl Pmus {
     }
 
     fn on_pmu_of_type(&self, encoding: Encoding) -> Result<NativeEvent> {
-        // libpfm4 falls back on the core's type for a box that the kernel lacks.
-        for name in device_names(&self.root)?
-            .iter()
-            .filter(|_| encoding.pmu_type > PERF_TYPE_RAW)
-        {
-            if self.device(name).pmu_type()? == Some(encoding.pmu_type) {
-                return self.event_on(self.device(name), encoding, "");
+        let mut names = self.names_by_type.lock();
+        // For a box that the kernel lacks, libpfm4 gives the core's type.
+        let is_box = encoding.pmu_type > PERF_TYPE_RAW;
+        if is_box && !names.contains_key(&encoding.pmu_type) {
+            for name in device_names(&self.root)? {
+                names.extend(self.device(&name).pmu_type()?.zip(Some(name)));
             }
         }
-        Err(Error::no_event(
-            "The kernel has no driver loaded for its PMU, or a hypervisor hides it.",
-        ))
+        let name = names
+            .get(&encoding.pmu_type)
+            .filter(|_| is_box)
+            .ok_or_else(|| {
+                Error::no_event(
+                    "The kernel has no driver loaded for its PMU, or a hypervisor hides it.",
+                )
+            })?;
+        self.event_on(self.device(name), encoding, "")
     }
 }
 
@@ -208,12 +213,17 @@ fn encoding_of(attributes: &Attributes) -> Encoding {
 fn corrected(
     library: &Libpfm,
     known: &libpfm::Event,
+    core: Option<&CorePmu>,
     name: &str,
     whole: Encoding,
 ) -> Result<Encoding> {
     const SELECTOR: u64 = 0xffff;
     const COUNTER_MASK: u64 = 0xff << 24;
-    let Some(table) = table::by_name(&known.pmu.name)? else {
+    let own = core
+        .filter(|core| core.answers_to(&known.pmu.name))
+        .and_then(|core| core.table);
+    let Some(table) = own.map_or_else(|| table::by_name(&known.pmu.name), |own| Ok(Some(own)))?
+    else {
         return Ok(whole);
     };
     let is_mask = |word: &&str| {

@@ -1,6 +1,6 @@
 //! The lines of a CPU table.
 
-use super::{CoreRole, Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
+use super::contents::{CoreRole, Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
 use crate::components::preset;
 use crate::error::{Error, Result};
 use crate::formula::Definition;
@@ -98,8 +98,7 @@ impl Source {
     }
 }
 
-/// Tests `VENDOR FAMILY MODELS [ROLES]`, or `arm IMPLEMENTER PARTS`. It reads the whole line whatever the CPU.
-/// Whether the rest of a `match` line names this CPU.
+/// Whether `VENDOR FAMILY MODELS [ROLES]` or `arm IMPLEMENTER PARTS` names this CPU. A bad line fails on any CPU.
 pub fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
     let mut words = line.split_whitespace();
     let (Some(maker), Some(families), Some(models)) = (words.next(), words.next(), words.next())
@@ -150,28 +149,28 @@ fn lists(list: &str, value: u32) -> Result<bool> {
 }
 
 fn number(word: &str) -> Result<u64> {
-    let hex = word.strip_prefix("0x").or_else(|| word.strip_prefix("0X"));
-    hex.map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16))
-        .map_err(|_| Error::invalid(format!("{} is not a number like 60 or 0x3c.", quoted(word))))
+    text::number(word)
+        .ok_or_else(|| Error::invalid(format!("{} is not a number like 60 or 0x3c.", quoted(word))))
 }
 
 /// Builds the table of `sources[index]`. With `thorough`, every formula is parsed and its events are looked up.
 pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> {
     let source = &sources[index];
     let mut names = source.names();
+    let mut table = Table::default();
+    table.name = names.next().unwrap_or_default();
+    table.aliases = names.collect();
+    table.description = source.heading(Keyword::Title).next().unwrap_or_default();
     let mut builder = Builder {
-        table: Table {
-            name: names.next().unwrap_or_default(),
-            aliases: names.collect(),
-            description: source.heading(Keyword::Title).next().unwrap_or_default(),
-            ..Table::default()
-        },
+        table,
         sources,
         includes: 0,
-        places: thorough.then(Vec::new),
+        lines_read: 0,
     };
     builder.read(index)?;
-    builder.check()?;
+    if thorough {
+        builder.check()?;
+    }
     Ok(builder.table)
 }
 
@@ -179,8 +178,7 @@ struct Builder<'a> {
     table: Table,
     sources: &'a [Source],
     includes: usize,
-    /// The formula, file and line of each rule, if they are to be checked.
-    places: Option<Vec<(&'static str, &'static str, usize)>>,
+    lines_read: usize,
 }
 
 impl Builder<'_> {
@@ -191,6 +189,7 @@ impl Builder<'_> {
             let (word, rest) = first_word(line);
             let located = |cause| text::at_line(cause, source.file, number);
             let keyword = Keyword::parse(word).map_err(located)?;
+            self.lines_read += 1;
             in_heading &= keyword.is_heading();
             let outcome = match keyword {
                 _ if keyword.is_heading() && !in_heading => Err(Error::invalid(
@@ -211,17 +210,14 @@ impl Builder<'_> {
                 Keyword::Note => self.note(rest),
                 Keyword::Synonym => self.synonym(rest),
                 Keyword::Absent => rest.split_whitespace().try_for_each(|name| {
-                    let index = preset_index(name)?;
-                    self.table.rules.retain(|rule| rule.preset != index);
+                    self.table.rules.remove(&preset_index(name)?);
                     Ok(())
                 }),
-                Keyword::Preset | Keyword::Fallback => {
-                    self.rule(rest, keyword == Keyword::Preset).map(|formula| {
-                        if let Some(places) = &mut self.places {
-                            places.push((formula, source.file, number));
-                        }
-                    })
-                }
+                Keyword::Preset | Keyword::Fallback => self.rule(
+                    rest,
+                    keyword == Keyword::Preset,
+                    (self.lines_read, source.file, number),
+                ),
             };
             outcome.map_err(located)?;
         }
@@ -259,12 +255,12 @@ impl Builder<'_> {
         let (name, rest) = first_word(rest);
         let (configs, description) = first_word(rest);
         let (config, config1) = configs.split_once(',').unwrap_or((configs, "0"));
-        if self.table.events.len() == MAX_EVENTS {
+        if self.table.native_count() == MAX_EVENTS {
             return Err(Error::invalid(format!(
                 "The table has more than {MAX_EVENTS} events."
             )));
         }
-        self.table.events.push(Entry {
+        self.table.add(Entry {
             name,
             config: number(config)?,
             config1: number(config1)?,
@@ -286,12 +282,7 @@ impl Builder<'_> {
                 self.table.notes.push((name, text));
                 continue;
             };
-            for rule in self
-                .table
-                .rules
-                .iter_mut()
-                .filter(|rule| rule.preset == preset)
-            {
+            for rule in self.table.rules.get_mut(&preset).into_iter().flatten() {
                 rule.note = format!("{} {text}", rule.note)
                     .trim_start()
                     .to_owned()
@@ -303,7 +294,7 @@ impl Builder<'_> {
 
     fn synonym(&mut self, rest: &'static str) -> Result<()> {
         let (other, listed) = first_word(rest);
-        if !(self.table.events.iter()).any(|entry| entry.belongs_to(listed)) {
+        if self.table.entries_of(listed).next().is_none() {
             return Err(Error::invalid(format!(
                 "No earlier line gives the event {}.",
                 quoted(listed)
@@ -313,43 +304,46 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Reads `NAME = FORMULA [; NOTE]`, and returns the formula.
-    fn rule(&mut self, rest: &'static str, replaces: bool) -> Result<&'static str> {
+    /// Reads `NAME = FORMULA [; NOTE]`.
+    fn rule(
+        &mut self,
+        rest: &'static str,
+        replaces: bool,
+        place: (usize, &'static str, usize),
+    ) -> Result<()> {
         let (name, rest) = (rest.split_once('='))
             .ok_or_else(|| Error::invalid("A preset is written NAME = FORMULA ; NOTE."))?;
         let (formula, note) = rest.split_once(';').unwrap_or((rest, ""));
         let preset = preset_index(name.trim_end())?;
-        let rules = &mut self.table.rules;
+        let rules = self.table.rules.entry(preset).or_default();
         if replaces {
-            rules.retain(|rule| rule.preset != preset);
-        } else if rules.iter().filter(|rule| rule.preset == preset).count() == MAX_ALTERNATIVES {
+            rules.clear();
+        } else if rules.len() == MAX_ALTERNATIVES {
             return Err(Error::invalid(format!(
                 "A preset has at most {MAX_ALTERNATIVES} definitions."
             )));
         }
         rules.push(Rule {
-            preset,
+            place,
             formula,
             note: note.trim_start().into(),
         });
-        Ok(formula)
+        Ok(())
     }
 
     /// Checks the rules that are in force: first each by itself, so that a fault is blamed on its own line.
     fn check(&self) -> Result<()> {
-        let Some(places) = &self.places else {
-            return Ok(());
-        };
-        let located = |rule: &Rule, cause| {
-            let place = places.iter().find(|p| std::ptr::eq(p.0, rule.formula));
-            let (_, file, line) = place.copied().unwrap_or_default();
-            text::at_line(cause, file, line)
-        };
-        for rule in &self.table.rules {
+        let by_preset = self.table.rules.iter();
+        let mut rules: Vec<_> = by_preset
+            .flat_map(|(&preset, rules)| rules.iter().map(move |rule| (preset, rule)))
+            .collect();
+        rules.sort_by_key(|(_, rule)| rule.place);
+        let located = |rule: &Rule, cause| text::at_line(cause, rule.place.1, rule.place.2);
+        for (_, rule) in &rules {
             self.check_terms(rule).map_err(|e| located(rule, e))?;
         }
-        for rule in self.table.rules.iter().rev() {
-            (self.table.expand(rule.preset, MAX_NESTING)).map_err(|e| located(rule, e))?;
+        for &(preset, rule) in rules.iter().rev() {
+            (self.table.expand(preset, MAX_NESTING)).map_err(|e| located(rule, e))?;
         }
         Ok(())
     }

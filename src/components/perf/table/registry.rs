@@ -1,12 +1,12 @@
-//! The tables that are at hand: the user's, then the built-in ones. Each is parsed on first use.
+//! All tables: the user's, then the built-in ones. Each is parsed on first use.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use once_cell::race::OnceBox;
 
+use super::contents::{CoreRole, Table};
 use super::parse::{self, Source};
-use super::{CoreRole, Table};
 use crate::error::{Error, Result};
 use crate::machine::cpu::Identity;
 use crate::text;
@@ -133,6 +133,26 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// The table for a core of this CPU. Every Arm core has one.
+pub fn for_cpu(cpu: &Identity, role: CoreRole) -> Result<Option<&'static Table>> {
+    TableRegistry::system()?.for_cpu(cpu, role)
+}
+
+/// The table with this name or alias, in any case.
+pub fn by_name(name: &str) -> Result<Option<&'static Table>> {
+    TableRegistry::system()?.by_name(name)
+}
+
+/// Every table, the user's first.
+pub fn all() -> Result<Vec<&'static Table>> {
+    TableRegistry::system()?.all()
+}
+
+/// The presets of a CPU that has no table, over the kernel's generic events.
+pub fn generic() -> Result<&'static Table> {
+    by_name("generic")?.ok_or_else(|| Error::no_event("No CPU table has the name \"generic\"."))
 }
 
 #[cfg(test)]
