@@ -20,7 +20,7 @@ pub extern "C" fn PAPI_num_components() -> c_int {
 /// Returns the index of a component, given its name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_component_index(name: *const c_char) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `name` is NULL or a C string.
     question(|| components::index_of(&unsafe { self::name(name) }?))
 }
 
@@ -57,7 +57,7 @@ pub extern "C" fn PAPI_disable_component(cidx: c_int) -> c_int {
 /// Like `PAPI_disable_component`, by name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_disable_component_by_name(name: *const c_char) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `name` is NULL or a C string.
     cold(|| disable(components::index_of(&unsafe { self::name(name) }?)?))
 }
 

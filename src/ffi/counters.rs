@@ -18,28 +18,28 @@ pub extern "C" fn PAPI_num_counters() -> c_int {
 /// Starts counting these events from zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_start_counters(events: *mut c_int, array_len: c_int) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `events` is NULL or has `array_len` codes.
     cold(|| counters::start(unsafe { array(events, array_len) }?))
 }
 
 /// Copies the counts, zeroes them, and keeps counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `values` is NULL or has `array_len` elements.
     cold(|| counters::read(unsafe { array(values, array_len) }?))
 }
 
 /// Adds the counts to `values`, zeroes them, and keeps counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_accum_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `values` is NULL or has `array_len` elements.
     cold(|| counters::accumulate(unsafe { array(values, array_len) }?))
 }
 
 /// Copies the counts and stops. It also ends a rate, and then ignores its arguments.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_stop_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `values` is NULL or has `array_len` elements.
     cold(|| counters::stop(unsafe { array(values, array_len) }.unwrap_or_default()))
 }
 
@@ -51,7 +51,8 @@ unsafe fn measure(
     count: *mut c_longlong,
     ratio: *mut c_float,
 ) -> Result<Measurement> {
-    // SAFETY: by the rule. Programs pass one variable for the results that they ignore, so no references are kept.
+    // SAFETY: each pointer is checked for NULL before it is written, and points to a variable of its type. Programs
+    // pass one variable for all the results that they ignore, so no two references are held at once.
     unsafe {
         [real, cpu, ratio]
             .into_iter()
@@ -75,7 +76,7 @@ unsafe fn simple(
     count: *mut c_longlong,
     ratio: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `measure` needs.
     cold(|| unsafe { measure(rate, real, cpu, count, ratio) }.map(drop))
 }
 
@@ -87,7 +88,7 @@ pub unsafe extern "C" fn PAPI_flops(
     flpops: *mut c_longlong,
     mflops: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `simple` needs.
     unsafe { simple(Rate::Papi5(PAPI_FP_OPS), rtime, ptime, flpops, mflops) }
 }
 
@@ -99,7 +100,7 @@ pub unsafe extern "C" fn PAPI_flips(
     flpins: *mut c_longlong,
     mflips: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `simple` needs.
     unsafe { simple(Rate::Papi5(PAPI_FP_INS), rtime, ptime, flpins, mflips) }
 }
 
@@ -112,7 +113,7 @@ pub unsafe extern "C" fn PAPI_flops_rate(
     flpops: *mut c_longlong,
     mflops: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `simple` needs.
     unsafe { simple(Rate::Operations(event), rtime, ptime, flpops, mflops) }
 }
 
@@ -125,7 +126,7 @@ pub unsafe extern "C" fn PAPI_flips_rate(
     flpins: *mut c_longlong,
     mflips: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `simple` needs.
     unsafe { simple(Rate::Instructions(event), rtime, ptime, flpins, mflips) }
 }
 
@@ -138,7 +139,7 @@ pub unsafe extern "C" fn PAPI_ipc(
     ins: *mut c_longlong,
     ipc: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: each pointer is NULL or points to a variable of its type, which is what `simple` needs.
     unsafe { simple(Rate::InstructionsPerCycle, rtime, ptime, ins, ipc) }
 }
 
@@ -154,7 +155,7 @@ pub unsafe extern "C" fn PAPI_epc(
     evt: *mut c_longlong,
     epc: *mut c_float,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `ref` and `core` are checked for NULL before they are written, and `measure` checks the others.
     cold(|| unsafe {
         [r#ref, core]
             .into_iter()

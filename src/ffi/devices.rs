@@ -39,7 +39,7 @@ pub unsafe extern "C" fn PAPI_enum_dev_type(
 ) -> c_int {
     guard::question(|| {
         crate::library::require_initialised()?;
-        // SAFETY: by the rule.
+        // SAFETY: `handle` is NULL or points to the caller's handle.
         let handle = unsafe { place(handle) }?;
         let (found, next) = if enum_modifier == PAPI_DEV_TYPE_ENUM__FIRST {
             (Some(0), 0)
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn PAPI_get_dev_type_attr(
     attr: PAPI_dev_type_attr_e,
     value: *mut c_void,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `value` is NULL or points to a variable of the type that the attribute's name gives.
     guard::cold(|| unsafe { store(value, type_attribute(type_of(handle)?, attr)?) })
 }
 
@@ -81,13 +81,13 @@ pub unsafe extern "C" fn PAPI_get_dev_attr(
         if type_of(handle)? != PAPI_DEV_TYPE_ID__CPU {
             return Err(Error::new(PAPI_ENOSUPP, NO_GPUS.to_string_lossy() + "."));
         }
-        // SAFETY: by the rule.
+        // SAFETY: `value` is NULL or points to a variable of the type that the attribute's name gives.
         unsafe { store(value, cpu_attribute(id, attr)?) }
     })
 }
 
 unsafe fn store(pointer: *mut c_void, value: Value) -> Result<()> {
-    // SAFETY: by the rule, the caller's variable has the type that the attribute's name gives.
+    // SAFETY: `value` has the type that the attribute's name gives, and so has the caller's variable.
     unsafe {
         match value {
             Value::Number(number) => *place(pointer.cast())? = number,

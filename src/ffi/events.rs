@@ -23,7 +23,7 @@ const OLD_UMASK_COMBOS: c_int = 16;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_event_name_to_code(name: *const c_char, code: *mut c_int) -> c_int {
     question(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `name` is NULL or a C string, and `code` is NULL or points to an `int`.
         let (name, code) = unsafe { (self::name(name)?, place(code)?) };
         if library::require_initialised().is_err() {
             events::user::load_from_environment();
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn PAPI_event_code_to_name(EventCode: c_int, out: *mut c_c
     question(|| {
         let name = events::name_of(EventCode)?;
         // Programs pass shorter arrays than they should, so nothing is written past the name.
-        // SAFETY: by the rule.
+        // SAFETY: `out` is NULL or has room for the name and its NUL, up to `PAPI_MAX_STR_LEN` bytes.
         fill(
             unsafe {
                 super::pointers::array(out, (name.len() + 1).min(PAPI_MAX_STR_LEN) as c_int)
@@ -63,7 +63,7 @@ pub extern "C" fn PAPI_query_event(EventCode: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_query_named_event(EventName: *const c_char) -> c_int {
     question(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `EventName` is NULL or a C string.
         let name = unsafe { name(EventName) }?;
         library::require_initialised()?;
         check_countable(events::named(&name)?)
@@ -139,7 +139,7 @@ fn step(code: c_int, modifier: c_int, component: Option<usize>) -> Result<Option
 
 unsafe fn enumerate(code: *mut c_int, modifier: c_int, component: Option<c_int>) -> c_int {
     question(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `code` is NULL or points to the caller's `int`.
         let code = unsafe { place(code) }?;
         let component = component.map(components::checked_index).transpose()?;
         library::require_initialised()?;
@@ -152,7 +152,7 @@ unsafe fn enumerate(code: *mut c_int, modifier: c_int, component: Option<c_int>)
 /// not opened: a query tells whether one can be added. Returns `PAPI_ENOEVNT` after the last.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_enum_event(EventCode: *mut c_int, modifier: c_int) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `EventCode` is NULL or points to the caller's `int`.
     unsafe { enumerate(EventCode, modifier, None) }
 }
 
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn PAPI_enum_cmp_event(
     modifier: c_int,
     cidx: c_int,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `EventCode` is NULL or points to the caller's `int`.
     unsafe { enumerate(EventCode, modifier, Some(cidx)) }
 }
 
@@ -194,7 +194,7 @@ pub unsafe extern "C" fn PAPI_get_event_info(
             true => size_of::<PAPI_event_info_t>(),
             false => offset_of!(PAPI_event_info_t, num_quals),
         };
-        // SAFETY: by the rule, for the release that the caller was built for.
+        // SAFETY: `info` is not NULL, and `bytes` is at most the structure's size in the caller's release.
         unsafe {
             info.cast::<u8>()
                 .copy_from_nonoverlapping((&raw const *filled).cast(), bytes)

@@ -47,7 +47,7 @@ pub extern "C" fn PAPI_get_shared_lib_info() -> *const PAPI_shlib_info_t {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_dmem_info(dest: *mut PAPI_dmem_info_t) -> c_int {
     guard::cold(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `dest` is NULL or points to the caller's structure.
         let dest = unsafe { place(dest) }?;
         *dest = memory_info()?;
         Ok(())
@@ -59,7 +59,7 @@ struct Frozen<T>(T);
 
 // SAFETY: nothing is written through the pointers.
 unsafe impl<T> Send for Frozen<T> {}
-// SAFETY: likewise.
+// SAFETY: threads that share it only read it.
 unsafe impl<T> Sync for Frozen<T> {}
 
 pub(super) fn hardware_info() -> Result<&'static PAPI_hw_info_t> {

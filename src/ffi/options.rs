@@ -35,7 +35,7 @@ pub(super) fn multiplex_ns() -> c_int {
 }
 
 unsafe fn member<'a, T>(option: *mut PAPI_option_t) -> Result<&'a mut T> {
-    // SAFETY: by the rule, for the member that the option names.
+    // SAFETY: the caller promises that `option` is NULL or points to a `T`, the member that its option names.
     Ok(unsafe { place(option.cast()) }?)
 }
 
@@ -71,13 +71,13 @@ pub unsafe extern "C" fn PAPI_set_opt(option: c_int, ptr: *mut PAPI_option_t) ->
         if option != PAPI_DEBUG {
             library::require_initialised()?;
         }
-        // SAFETY: by the rule.
+        // SAFETY: `ptr` is NULL or points to the member of the union that `option` names.
         unsafe { set_for_library(option, ptr) }
     })
 }
 
 unsafe fn set_for_library(option: c_int, ptr: *mut PAPI_option_t) -> Result<()> {
-    // SAFETY: each arm takes the member that its option names.
+    // SAFETY: each arm reads `ptr` as the member of the union that its option names, which the caller has passed.
     unsafe {
         match option {
             PAPI_DEBUG => {
@@ -118,7 +118,7 @@ unsafe fn set_for_library(option: c_int, ptr: *mut PAPI_option_t) -> Result<()> 
 }
 
 unsafe fn set_for_eventset(option: c_int, ptr: *mut PAPI_option_t) -> Result<()> {
-    // SAFETY: each arm takes the member that its option names.
+    // SAFETY: each arm reads `ptr` as the member of the union that its option names, which the caller has passed.
     unsafe {
         match option {
             PAPI_ATTACH => {
@@ -196,7 +196,7 @@ pub unsafe extern "C" fn PAPI_get_opt(option: c_int, ptr: *mut PAPI_option_t) ->
         if ![PAPI_DEBUG, PAPI_LIB_VERSION].contains(&option) {
             library::require_initialised()?;
         }
-        // SAFETY: by the rule.
+        // SAFETY: `ptr` is NULL or points to the member of the union that `option` names.
         unsafe { get_for_library(option, ptr) }
     })
 }
@@ -209,12 +209,12 @@ pub unsafe extern "C" fn PAPI_get_cmp_opt(
     ptr: *mut PAPI_option_t,
     cidx: c_int,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `ptr` is NULL or points to the member of the union that `option` names.
     cold(|| unsafe { get_for_component(option, ptr, in_use(cidx)?) })
 }
 
 unsafe fn get_for_library(option: c_int, ptr: *mut PAPI_option_t) -> Result<c_int> {
-    // SAFETY: each arm takes the member that its option names.
+    // SAFETY: each arm reads `ptr` as the member of the union that its option names, which the caller has passed.
     unsafe {
         match option {
             PAPI_LIB_VERSION => return Ok(version::expected().number()),
@@ -251,7 +251,7 @@ unsafe fn get_for_library(option: c_int, ptr: *mut PAPI_option_t) -> Result<c_in
 
 /// The options that are on or off return 1 or 0.
 unsafe fn get_for_eventset(option: c_int, ptr: *mut PAPI_option_t) -> Result<c_int> {
-    // SAFETY: each arm takes the member that its option names.
+    // SAFETY: each arm reads `ptr` as the member of the union that its option names, which the caller has passed.
     let is_on = unsafe {
         match option {
             PAPI_ATTACH | PAPI_DETACH => {
@@ -306,10 +306,10 @@ unsafe fn get_for_component(
         PAPI_DEFDOM => return Ok(defaults::of(component).domain),
         PAPI_DEFGRN => return Ok(defaults::of(component).granularity),
         PAPI_SHLIBINFO => {
-            // SAFETY: the member that the option names.
+            // SAFETY: for this option, `ptr` is NULL or has room for one pointer.
             *unsafe { member(ptr) }? = std::ptr::from_ref(machine::shared_lib_info()?)
         }
-        // SAFETY: the member that the option names.
+        // SAFETY: for this option, `ptr` is NULL or has room for one pointer.
         PAPI_COMPONENTINFO => *unsafe { member(ptr) }? = component_info::of(component),
         _ => return Err(unknown(option)),
     }

@@ -1,4 +1,4 @@
-//! From the caller's pointers to checked types. Every function here is `unsafe` under the rule in [`super`].
+//! From the caller's pointers to checked types. Each `unsafe` function needs a pointer that is NULL or valid for what it returns.
 
 use std::borrow::Cow;
 use std::ffi::{c_char, c_int};
@@ -17,7 +17,7 @@ static TOO_LONG: Fault = Fault::new(
 /// A place that the call reads or writes.
 #[inline(always)]
 pub unsafe fn place<'a, T>(pointer: *mut T) -> Hot<&'a mut T> {
-    // SAFETY: by the rule.
+    // SAFETY: the caller promises that a pointer other than NULL is aligned and valid for a `T`.
     unsafe { pointer.as_mut() }.ok_or(&NULL_POINTER)
 }
 
@@ -30,7 +30,7 @@ pub unsafe fn array<'a, T>(pointer: *mut T, length: c_int) -> Hot<&'a mut [T]> {
     if length < 1 {
         return Err(&BAD_LENGTH);
     }
-    // SAFETY: by the rule.
+    // SAFETY: the pointer is not NULL, and the caller promises `length` elements.
     Ok(unsafe { slice::from_raw_parts_mut(pointer, length as usize) })
 }
 
@@ -40,7 +40,7 @@ pub unsafe fn bytes<'a>(pointer: *const c_char, limit: usize) -> Hot<&'a [u8]> {
     if pointer.is_null() {
         return Err(&NULL_POINTER);
     }
-    // SAFETY: by the rule.
+    // SAFETY: the pointer is not NULL, and `strnlen` stops at the string's end or at `limit`, so those bytes exist.
     let bytes = unsafe { slice::from_raw_parts(pointer.cast(), libc::strnlen(pointer, limit)) };
     if bytes.len() == limit {
         return Err(&TOO_LONG);
@@ -50,7 +50,7 @@ pub unsafe fn bytes<'a>(pointer: *const c_char, limit: usize) -> Hot<&'a [u8]> {
 
 /// The name of an event or a component: at most 1023 bytes.
 pub unsafe fn name<'a>(pointer: *const c_char) -> Hot<Cow<'a, str>> {
-    // SAFETY: by the rule.
+    // SAFETY: the caller promises NULL or a C string, as `bytes` needs.
     unsafe { bytes(pointer, crate::abi::PAPI_HUGE_STR_LEN) }.map(String::from_utf8_lossy)
 }
 

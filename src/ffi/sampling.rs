@@ -48,7 +48,7 @@ pub unsafe extern "C" fn PAPI_overflow(
     flags: c_int,
     handler: PAPI_overflow_handler_t,
 ) -> c_int {
-    // SAFETY: by the rule, the function may be called with any such arguments.
+    // SAFETY: the two types differ only in `unsafe`, and the program's handler takes any such arguments.
     let handler =
         unsafe { std::mem::transmute::<PAPI_overflow_handler_t, Option<Handler>>(handler) };
     let action = || Ok(Action::Call(handler.ok_or(&NULL_POINTER)?));
@@ -73,9 +73,9 @@ pub unsafe extern "C" fn PAPI_get_overflow_event_index(
     number: *mut c_int,
 ) -> c_int {
     hot(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `number` is NULL or points to the caller's `int`.
         let number = unsafe { place(number) }?;
-        // SAFETY: by the rule.
+        // SAFETY: `array` is NULL or has `*number` elements.
         let positions = unsafe { self::array(array, *number) }?;
         let events = inspect(Eventset)?
             .event_count()
@@ -125,7 +125,7 @@ unsafe fn region(described: &PAPI_sprofil_t, width: Width) -> Result<Region> {
         return Err((&NULL_POINTER).into());
     }
     Ok(Region {
-        // SAFETY: by the rule, the buffer lasts until profiling is switched off.
+        // SAFETY: `pr_base` has `pr_size` bytes, and the program keeps them until it switches profiling off.
         buckets: unsafe { Buckets::new(described.pr_base, count, width) },
         offset,
         scale,
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn PAPI_sprofil(
 ) -> c_int {
     let action = || {
         let width = bucket_width(flags)?;
-        // SAFETY: by the rule.
+        // SAFETY: `prof` is NULL or has `profcnt` regions, each of which describes a buffer of the program's.
         let regions = unsafe {
             array(prof, profcnt)?
                 .iter()
@@ -185,6 +185,6 @@ pub unsafe extern "C" fn PAPI_profil(
         pr_off: offset,
         pr_scale: scale,
     };
-    // SAFETY: by the rule.
+    // SAFETY: there is one region, and it describes the caller's `buf` of `bufsiz` bytes.
     unsafe { PAPI_sprofil(&mut region, 1, EventSet, EventCode, threshold, flags) }
 }

@@ -27,7 +27,7 @@ pub(super) fn inspect(handle: c_int) -> Hot<SharedSet> {
 pub unsafe extern "C" fn PAPI_create_eventset(EventSet: *mut c_int) -> c_int {
     cold(|| {
         library::require_initialised()?;
-        // SAFETY: by the rule.
+        // SAFETY: `EventSet` is NULL or points to the caller's handle.
         let handle = unsafe { place(EventSet) }?;
         if *handle != PAPI_NULL {
             return Err(Error::invalid(
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn PAPI_create_eventset(EventSet: *mut c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_destroy_eventset(EventSet: *mut c_int) -> c_int {
     cold(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `EventSet` is NULL or points to the caller's handle.
         let handle = unsafe { place(EventSet) }?;
         eventset::destroy(*handle)?;
         *handle = PAPI_NULL;
@@ -100,7 +100,7 @@ pub extern "C" fn PAPI_add_event(EventSet: c_int, Event: c_int) -> c_int {
 /// Like `PAPI_add_event`, by name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_add_named_event(EventSet: c_int, EventName: *const c_char) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `EventName` is NULL or a C string.
     cold(|| add(EventSet, || events::code_of(&unsafe { name(EventName) }?)))
 }
 
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn PAPI_remove_named_event(
     EventSet: c_int,
     EventName: *const c_char,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `EventName` is NULL or a C string.
     cold(|| remove(EventSet, || events::code_of(&unsafe { name(EventName) }?)))
 }
 
@@ -127,7 +127,7 @@ unsafe fn each(
     step: extern "C" fn(c_int, c_int) -> c_int,
 ) -> c_int {
     hot(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `codes` is NULL or has `length` elements.
         let mut outcomes = unsafe { array(codes, length) }?
             .iter()
             .map(|&code| step(handle, code))
@@ -147,7 +147,7 @@ pub unsafe extern "C" fn PAPI_add_events(
     Events: *mut c_int,
     number: c_int,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `Events` is NULL or has `number` codes.
     unsafe { each(EventSet, Events, number, PAPI_add_event) }
 }
 
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn PAPI_remove_events(
     Events: *mut c_int,
     number: c_int,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `Events` is NULL or has `number` codes.
     unsafe { each(EventSet, Events, number, PAPI_remove_event) }
 }
 
@@ -177,12 +177,12 @@ pub unsafe extern "C" fn PAPI_list_events(
     number: *mut c_int,
 ) -> c_int {
     hot(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `number` is NULL or points to the caller's `int`.
         let number = unsafe { place(number) }?;
         let codes = match *number {
             ..0 => return Err(&NEGATIVE_LENGTH),
             0 => &mut [],
-            // SAFETY: by the rule.
+            // SAFETY: `Events` is NULL or has as many elements as `*number` says.
             room => unsafe { array(Events, room) }?,
         };
         let set = inspect(EventSet)?;

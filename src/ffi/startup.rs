@@ -57,7 +57,7 @@ pub unsafe extern "C" fn PAPI_perror(msg: *const c_char) {
         if text.is_null() {
             &[]
         } else {
-            // SAFETY: by the rule; and the detail lasts until this thread's next failure.
+            // SAFETY: `msg` is a C string, as it is not NULL. The detail lasts until this thread's next failure.
             unsafe { CStr::from_ptr(text) }.to_bytes()
         }
     });

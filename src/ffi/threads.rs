@@ -66,7 +66,7 @@ pub extern "C" fn PAPI_unregister_thread() -> c_int {
 pub unsafe extern "C" fn PAPI_list_threads(tids: *mut c_ulong, number: *mut c_int) -> c_int {
     cold(|| {
         library::require_initialised()?;
-        // SAFETY: by the rule.
+        // SAFETY: `number` is NULL or points to an `int`, and `tids` is NULL or has that many elements.
         unsafe { list(tids, std::ptr::null_mut(), 0, place(number)?) }
     })
 }
@@ -80,14 +80,14 @@ unsafe fn list(
 ) -> Result<()> {
     let mut listed = threads::listed();
     if !ids.is_null() {
-        // SAFETY: by the rule.
+        // SAFETY: `ids` has `*number` elements.
         unsafe { array(ids, *number) }?
             .iter_mut()
             .zip(&listed)
             .for_each(|(id, thread)| *id = thread.id());
     }
     if !pointers.is_null() {
-        // SAFETY: by the rule.
+        // SAFETY: `pointers` has `*number` elements.
         let pointers = unsafe { array(pointers, *number) }?.iter_mut();
         pointers
             .zip(&listed)
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn PAPI_get_thr_specific(tag: c_int, ptr: *mut *mut c_void
     if tag > 0 && tag & PAPI_TLS_ALL_THREADS != 0 {
         return cold(|| {
             let tag = checked_tag(tag & !PAPI_TLS_ALL_THREADS)?;
-            // SAFETY: by the rule.
+            // SAFETY: with this tag, `ptr` is NULL or a `PAPI_all_thr_spec_t` whose arrays have `num` elements.
             unsafe {
                 let all = place(ptr.cast::<PAPI_all_thr_spec_t>())?;
                 list(all.id, all.data, tag, &mut all.num)
@@ -134,7 +134,7 @@ pub unsafe extern "C" fn PAPI_get_thr_specific(tag: c_int, ptr: *mut *mut c_void
     }
     hot(|| {
         let tag = checked_tag(tag)?;
-        // SAFETY: by the rule.
+        // SAFETY: `ptr` is NULL or points to the caller's pointer.
         *unsafe { place(ptr) }? =
             threads::with_current(|thread| thread.specific[tag].load(Relaxed))
                 .unwrap_or(std::ptr::null_mut());

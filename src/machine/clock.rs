@@ -17,7 +17,7 @@ static MHZ: AtomicI64 = AtomicI64::new(0);
 #[inline]
 pub fn real_nsec() -> i64 {
     static BOOT: AtomicI64 = AtomicI64::new(0);
-    let boot = settled(&BOOT, || {
+    let boot = cached(&BOOT, || {
         let (since_boot, date) = paired(CLOCK_MONOTONIC, || clock_nsec(CLOCK_REALTIME));
         date - since_boot
     });
@@ -47,7 +47,7 @@ pub fn virtual_cycles() -> i64 {
 /// The first CPU's highest clock rate, or a measured rate where the kernel states none.
 #[inline]
 pub fn max_mhz() -> i64 {
-    settled(&MHZ, || match host::number_in_file(MAX_FREQUENCY) {
+    cached(&MHZ, || match host::number_in_file(MAX_FREQUENCY) {
         Some(khz @ 1000..) => i64::from(khz / 1000),
         _ => measured_mhz().max(1),
     })
@@ -68,14 +68,14 @@ fn cycles_on(clock: libc::clockid_t) -> i64 {
 
 /// The value in `cell`, where 0 means none yet. Racing callers all get the first that was stored.
 #[inline]
-fn settled(cell: &AtomicI64, find: fn() -> i64) -> i64 {
+fn cached(cell: &AtomicI64, find: fn() -> i64) -> i64 {
     #[cold]
-    fn settle(cell: &AtomicI64, find: fn() -> i64) -> i64 {
+    fn fill(cell: &AtomicI64, find: fn() -> i64) -> i64 {
         let found = find();
         (cell.compare_exchange(0, found, Relaxed, Relaxed).err()).unwrap_or(found)
     }
     match cell.load(Relaxed) {
-        0 => settle(cell, find),
+        0 => fill(cell, find),
         value => value,
     }
 }

@@ -39,7 +39,8 @@ impl Buckets {
         let bytes = self.width as usize;
         let bucket = std::ptr::with_exposed_provenance_mut::<u8>(self.address + index * bytes);
         let mut value = [0; 8];
-        // SAFETY: the bucket is inside the buffer that `new` was promised. Both architectures are little-endian.
+        // SAFETY: the bucket is inside the buffer that the caller of `new` provided.
+        // On a little-endian CPU, its low bytes come first.
         unsafe {
             bucket.copy_to_nonoverlapping(value.as_mut_ptr(), bytes);
             let changed = change(u64::from_le_bytes(value)).min(u64::MAX >> (64 - 8 * bytes));

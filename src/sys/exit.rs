@@ -67,7 +67,7 @@ pub fn raise_descriptor_limit() {
 
 /// The unit of the times in `/proc/PID/stat`.
 pub fn tick_nsec() -> u64 {
-    // SAFETY: no pointers.
+    // SAFETY: the call takes no pointer.
     1_000_000_000 / unsafe { libc::sysconf(libc::_SC_CLK_TCK) }.max(1) as u64
 }
 

@@ -25,7 +25,7 @@ struct File(c_int);
 /// The arguments must suit the call.
 unsafe fn call(number: libc::c_long, [a, b, c]: [usize; 3]) -> Result<usize, Errno> {
     loop {
-        // SAFETY: by the caller's promise.
+        // SAFETY: the caller promises that the arguments are valid for this system call.
         let outcome = unsafe { super::arch::syscall3(number, a, b, c) };
         match usize::try_from(outcome).map_err(|_| outcome.wrapping_neg() as Errno) {
             Err(libc::EINTR) if number != libc::SYS_close => {}

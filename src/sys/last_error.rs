@@ -46,7 +46,7 @@ pub fn record(code: std::ffi::c_int, detail: &str) {
 
 /// The code and the sentence, which lasts until this thread's next failure. Before any failure: 0 and "".
 pub fn last() -> (std::ffi::c_int, *const std::ffi::c_char) {
-    // SAFETY: see `LAST`.
+    // SAFETY: `LAST` is NULL, a static fault, or the one in this thread's `Worded`, which clears it when dropped.
     let fault = unsafe { LAST.get().cast::<Fault>().as_ref() }.unwrap_or(&NONE);
     (fault.code, fault.detail.as_ptr())
 }

@@ -61,7 +61,7 @@ pub fn listen(listener: fn(Interruption)) -> io::Result<()> {
 
 /// Sends the overflow signal to the calling thread, after [`listen`].
 pub fn raise() {
-    // SAFETY: the call has no memory to get wrong.
+    // SAFETY: the call takes no pointer.
     unsafe { libc::raise(overflow_signal()) };
 }
 

@@ -24,7 +24,7 @@ pub static NOT_A_NUMBER: Fault = Fault::new(
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Only rises. If it falls, the count is lost.
+    /// Only rises. A fall means that it was reset, which gives `PAPI_ECLOST`.
     Count,
     /// A count that stops at this value.
     Saturating(u64),
@@ -32,11 +32,11 @@ pub enum Kind {
     Wrapping(u64),
     /// A count of packets of which only the low 32 bits are reliable.
     Wrapping32,
-    /// A count of bytes read, to which reading it adds.
+    /// A count of bytes read. The library's own reads of the file are subtracted.
     BytesRead,
-    /// A count of reads, to which reading it adds.
+    /// A count of read calls. The library's own are subtracted.
     Reads,
-    /// A signed value of the moment.
+    /// A signed value that is not a count, such as a temperature.
     Level,
     /// A level that `PAPI_write` sets.
     Setting,
@@ -83,7 +83,7 @@ impl Kind {
 #[derive(Clone, Debug)]
 pub struct Field {
     pub path: PathBuf,
-    /// The first word of its line, and its place among the words after that. Without it, the file is the number.
+    /// In a table: the word that starts its row, and its column after that word. `None` if the file is one number.
     pub cell: Option<(String, usize)>,
     pub kind: Kind,
     /// What one step of a count is worth in the event's units.
@@ -142,7 +142,8 @@ impl Tracked {
         }
     }
 
-    /// To be taken before the file is read. Then a read that overtakes this one cannot look like a fall.
+    /// Call it before reading the file. Otherwise a concurrent read could store a newer count, and this read would
+    /// take its own, older count for a reset.
     pub fn highest(&self) -> u64 {
         self.highest.load(Relaxed)
     }
@@ -175,7 +176,7 @@ impl Tracked {
                 earlier.wrapping_add(rise)
             }
             Kind::Wrapping32 => earlier.wrapping_add(count()?.wrapping_sub(earlier) & 0xffff_ffff),
-            // A read that overlaps this one is not yet in `own`, so the next difference may be lower.
+            // A concurrent read is missing from `own`, so an earlier result may have been too high: never go below it.
             Kind::BytesRead => count()?.saturating_sub(own.bytes).max(earlier),
             Kind::Reads => count()?.saturating_sub(own.calls).max(earlier),
         };

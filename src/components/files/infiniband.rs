@@ -19,8 +19,8 @@ pub static INFINIBAND: FileComponent = FileComponent::new(
 
 const DEVICES: &str = "sys/class/infiniband";
 
-/// The files in `counters` that stop at their maximum, with their widths in bits. The four of traffic have 64 bits
-/// on newer adapters, and then are next to never seen at that value.
+/// The files in `counters` that stop at their maximum, with their widths in bits. The first four have 64 bits
+/// on newer adapters, where a read is very unlikely to find exactly the 32-bit maximum.
 const STANDARD: [(&str, u32, &str); 17] = [
     ("port_rcv_data", 32, "Data received, in units of 4 bytes"),
     ("port_xmit_data", 32, "Data sent, in units of 4 bytes"),

@@ -133,7 +133,7 @@ impl Zone {
     /// In microjoules.
     pub fn energy(&self, root: &Root) -> Result<Option<Field>> {
         let range: Option<u64> = number(root, format!("{}/max_energy_range_uj", self.folder))?;
-        // The range is the top of a 32-bit counter, which wraps one of its steps later.
+        // The range is a 32-bit register's highest value in microjoules, so the modulus is one unit of it more.
         let wrapping = |range: u64| Kind::Wrapping(range.saturating_add((range >> 32).max(1)));
         let kind = range
             .filter(|&range| range > 0)

@@ -72,7 +72,7 @@ impl File {
         }
     }
 
-    /// `words` may be too short for a field, if it is the file's only one.
+    /// The watcher passes no `words`. That works because a number that wraps has a file to itself.
     fn read(&self, words: &mut [u64]) -> Hot {
         let outcome = self.scan(words).and_then(|()| self.check_watched());
         if outcome == Err(&GONE) {
@@ -135,7 +135,7 @@ struct Shared {
 /// The counters of fields. There is a word for each, in order.
 pub struct Reader {
     shared: Arc<Shared>,
-    /// Reads wrapping counts often enough to see every turn, however rarely the program does.
+    /// Reads wrapping counts often enough to see every wrap-around, however rarely the program does.
     _watcher: Option<Repeater>,
 }
 

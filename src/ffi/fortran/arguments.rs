@@ -39,7 +39,7 @@ impl Argument for Int {
     type Raw = *const c_int;
 
     unsafe fn receive(raw: Self::Raw) -> Option<Self> {
-        // SAFETY: by the rule.
+        // SAFETY: Fortran passes the address of an integer, which lasts for the call.
         unsafe { raw.as_ref() }.copied()
     }
 }
@@ -48,7 +48,7 @@ impl<T> Argument for &'static Cell<T> {
     type Raw = *mut T;
 
     unsafe fn receive(raw: Self::Raw) -> Option<Self> {
-        // SAFETY: by the rule; a cell has the layout of its contents.
+        // SAFETY: Fortran passes the address of a variable of this type, and a cell has the layout of its contents.
         unsafe { raw.cast::<Cell<T>>().as_ref() }
     }
 }
@@ -73,7 +73,7 @@ pub unsafe fn deliver<T: From<c_int>>(outcome: Option<T>, result: *mut T) -> Opt
         return None;
     }
     let complete = outcome.is_some();
-    // SAFETY: by the rule.
+    // SAFETY: `result` is not NULL, and is the address of the routine's last variable.
     unsafe { result.write_unaligned(outcome.unwrap_or(T::from(PAPI_EINVAL))) };
     complete.then_some(())
 }
@@ -81,7 +81,7 @@ pub unsafe fn deliver<T: From<c_int>>(outcome: Option<T>, result: *mut T) -> Opt
 impl Text {
     /// Calls a C function with the string, less its trailing blanks. A NUL ends it, for programs that append one.
     pub unsafe fn pass<T>(self, length: c_int, to: unsafe extern "C" fn(*const c_char) -> T) -> T {
-        // SAFETY: by the rule, and `with` gives a C string.
+        // SAFETY: `length` is the one that the compiler passed for this string, and `with` gives `to` a C string.
         unsafe { self.with(length, |text| to(text)) }
     }
 
@@ -90,7 +90,7 @@ impl Text {
         if self.0.is_null() || length < 1 {
             return call(c"".as_ptr());
         }
-        // SAFETY: by the rule.
+        // SAFETY: the string is not NULL and has `length` bytes, which `strnlen` does not pass.
         let padded =
             unsafe { slice::from_raw_parts(self.0, libc::strnlen(self.0.cast(), length as usize)) };
         let last = padded.iter().rposition(|&byte| byte != b' ');
@@ -112,7 +112,7 @@ impl TextVariable {
         if self.0.is_null() || length < 1 {
             return;
         }
-        // SAFETY: by the rule.
+        // SAFETY: the variable is not NULL, and has the `length` bytes that the compiler stated.
         let variable = unsafe { slice::from_raw_parts_mut(self.0, length as usize) };
         let (used, padding) = variable.split_at_mut(text.len().min(variable.len()));
         used.copy_from_slice(&text[..used.len()]);
@@ -121,7 +121,7 @@ impl TextVariable {
 
     /// Assigns one of the library's own C strings.
     pub unsafe fn assign_c(self, length: c_int, text: *const c_char) {
-        // SAFETY: by the rule, and the library terminates its strings.
+        // SAFETY: `length` is that of this variable, and the library terminates its strings.
         unsafe { self.assign(length, CStr::from_ptr(text).to_bytes()) }
     }
 }

@@ -30,7 +30,7 @@ unsafe fn get_text(text: TextVariable, length: Int, get: impl FnOnce(*mut c_void
     let mut found: *const c_char = ptr::null();
     let check = get((&raw mut found).cast());
     if check == PAPI_OK {
-        // SAFETY: by the rule, and the attribute is a C string.
+        // SAFETY: `length` is that of `text`, and `get` has stored a C string.
         unsafe { text.assign_c(length, found) };
     }
     check

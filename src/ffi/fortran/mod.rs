@@ -33,14 +33,15 @@ macro_rules! routines {
             unsafe extern "C" fn routine(
                 $($argument: <$kind as Argument>::Raw,)* $($result: *mut $number,)? $($length: std::ffi::c_int),*
             ) {
-                // SAFETY: by the rule; the bodies pass the caller's pointers on to the C entry points.
+                // SAFETY: each argument is NULL or has the type that the routine declares, and the body passes it on
+                // to a C entry point that takes that type.
                 #[allow(unused_unsafe)]
                 let call = || unsafe {
                     $(let $argument = <$kind as Argument>::receive($argument)?;)*
                     Some($body)
                 };
                 let outcome = call();
-                // SAFETY: by the rule.
+                // SAFETY: the result is NULL or the address of a variable of the declared type.
                 $(let outcome = unsafe { deliver(outcome, $result) };)?
                 if outcome.is_none() {
                     crate::ffi::guard::fail_with(&crate::ffi::pointers::NULL_POINTER);

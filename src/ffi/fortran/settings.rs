@@ -25,7 +25,7 @@ pub fn apply_inheritance(eventset: Int) -> Int {
         eventset,
         inherit: PAPI_INHERIT_ALL,
     };
-    // SAFETY: the member that the option names.
+    // SAFETY: `option` has the layout of the union's member for this option, and outlives the call.
     unsafe { PAPI_set_opt(PAPI_INHERIT, (&raw mut option).cast()) }
 }
 
@@ -42,7 +42,7 @@ fn get_scope(eventset: Int, scope: IntVariable, mode: Int, [default, own]: [Int;
             "The mode is PAPI_DEFDOM or PAPI_DOMAIN for a domain, and PAPI_DEFGRN or PAPI_GRANUL for a granularity.",
         ));
     }
-    // SAFETY: the member that the option names.
+    // SAFETY: `option` has the layout of the union's member for this option, and outlives the call.
     let answer = unsafe { PAPI_get_opt(mode, (&raw mut option).cast()) };
     if answer < PAPI_OK {
         return answer;

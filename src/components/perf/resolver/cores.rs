@@ -22,7 +22,7 @@ impl Pmus {
         Ok(if cores.exist { &cores.all } else { &[] })
     }
 
-    /// The PMUs to encode for.
+    /// Like [`Self::core_pmus`], with a stand-in for this CPU where there is no PMU.
     pub(super) fn cores(&self) -> Result<&[CorePmu]> {
         self.core_pmus()?;
         Ok(self.cores.get().map_or(&[], |cores| &cores.all))
@@ -100,7 +100,7 @@ impl Pmus {
         Ok(Cores { all, exist })
     }
 
-    /// One of the core's own events. `sysfs_name` is a guess at its file, which saves reading them all.
+    /// One of the core's own events. On Arm, the file `sysfs_name` is tried before all others are read for its number.
     pub(super) fn raw_part(
         &self,
         core: &CorePmu,

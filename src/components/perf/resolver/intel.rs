@@ -33,7 +33,7 @@ impl Pmus {
         })
     }
 
-    /// The name of the fallback driver, if the kernel uses it for want of knowing the model.
+    /// The name of the fallback driver, which the kernel uses for a model that it does not know.
     fn generic_driver<'a>(&self, core: &'a CorePmu) -> Result<Option<&'a str>> {
         let read = || self.device(&core.name).text("caps/pmu_name").map(Box::new);
         let name = core.driver.get_or_try_init(read)?.as_deref();

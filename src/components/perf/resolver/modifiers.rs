@@ -27,7 +27,7 @@ pub const QUALIFIERS: [Qualifier; 3] = [
     },
 ];
 
-/// Which runs of letters are perf's modifiers, as in `cycles:uk`.
+/// Which letters count as perf's modifiers in a word such as the `uk` of `cycles:uk`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Letters {
     /// All of them. `H` is then perf's host, not libpfm4's hypervisor.

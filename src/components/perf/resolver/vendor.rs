@@ -17,7 +17,7 @@ use crate::sys::perf::{Attributes, further_configs};
 /// Intel's architectural events, which mean the same on all its cores.
 const ARCHITECTURAL: &str = "ix86arch";
 
-/// An event, or a sentence on where else it might have been found, which may be empty.
+/// An event or, for an unknown name, a hint for the error message. The hint may be empty.
 pub(super) type Found = std::result::Result<NativeEvent, String>;
 
 impl Pmus {
@@ -43,7 +43,7 @@ impl Pmus {
     fn ask(&self, library: &Libpfm, prefix: Option<&str>, name: &str) -> Result<Found> {
         let cores = self.cores_named(prefix)?;
         let on_core = |core: &CorePmu| {
-            // The table's name is libpfm4's where the kinds of core need telling apart.
+            // On a hybrid CPU, libpfm4 needs its own name for the kind of core, which is the table's name.
             let typed = prefix.filter(|prefix| !prefix.eq_ignore_ascii_case(&core.name));
             let prefix = typed.or(core
                 .libpfm_names()
@@ -150,7 +150,7 @@ impl Pmus {
         encoding: Encoding,
         core: Option<&CorePmu>,
     ) -> Result<NativeEvent> {
-        // Left to itself, libpfm4 offers only the PMUs that it has detected on the real machine.
+        // libpfm4 normally offers only this machine's PMUs. If it is forced to offer others, its PMU must be checked.
         let is_forced = ["LIBPFM_FORCE_PMU", "LIBPFM_ENCODE_INACTIVE"]
             .iter()
             .any(|name| env::var_os(name).is_some())

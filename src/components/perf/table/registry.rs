@@ -40,7 +40,7 @@ pub struct TableRegistry {
 }
 
 impl TableRegistry {
-    /// The built-in tables, behind those that `PAPIX_CPU_TABLES` names.
+    /// The tables that `PAPIX_CPU_TABLES` names, then the built-in ones.
     pub fn system() -> Result<&'static Self> {
         static SYSTEM: OnceBox<TableRegistry> = OnceBox::new();
         SYSTEM.get_or_try_init(|| {
@@ -56,7 +56,7 @@ impl TableRegistry {
         Self::of(BUILT_IN.to_vec())
     }
 
-    /// The built-in tables, behind the file `path` or the `.txt` files in the folder `path`, which are all checked.
+    /// The file `path` or the `.txt` files in the folder `path`, which are all checked, then the built-in tables.
     ///
     /// Their text stays in memory for the life of the process.
     pub fn with_files(path: &Path) -> Result<Self> {
