@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Error, Event, Result, enter};
+use super::{Error, Result, enter};
 use crate::abi::PAPI_DOM_KERNEL;
 use crate::components;
 use crate::events::{component_info, listing};
@@ -94,15 +94,6 @@ impl Component {
     /// How many events a multiplexed set holds.
     pub fn multiplex_limit(self) -> Result<usize> {
         enter(|| component_info::multiplex_limit(self.0))
-    }
-
-    /// Its native events. None is opened: [`Event::check`] tells for certain whether one can be counted.
-    pub fn native_events(self) -> Result<Vec<Event>> {
-        enter(|| {
-            listing::natives(self.0)
-                .map(|code| Event::from_code(code?))
-                .collect()
-        })
     }
 
     /// Describes the component.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Event;
+use super::{Event, Source};
 use crate::abi::{PAPI_DATATYPE_BIT64, PAPI_DATATYPE_FP64, PAPI_DATATYPE_UINT64};
 
 /// One event's value, and how it was obtained.
@@ -30,28 +30,6 @@ pub enum Value {
     Bits(u64),
     /// A number with a fraction.
     Real(f64),
-}
-
-/// Where a value comes from, most trustworthy first. A result of several values has their `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Source {
-    /// Counted all the time.
-    Measured,
-    /// Multiplexed: counted for part of the time, and scaled up to all of it.
-    Scaled,
-    /// Counted by the emulator, instruction by instruction.
-    EmulatedExact,
-    /// Computed from the emulator's model of a CPU.
-    EmulatedModelled,
-    /// Emulated, without some processes that did not report their counts.
-    EmulatedIncomplete,
-}
-
-impl Source {
-    /// Whether the emulator gave the value.
-    pub fn is_emulated(self) -> bool {
-        self > Self::Scaled
-    }
 }
 
 impl Value {

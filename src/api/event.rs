@@ -110,6 +110,17 @@ pub trait ToEvent {
     fn to_event(&self) -> Result<Event>;
 }
 
+impl Component {
+    /// Its native events. None is opened: [`Event::check`] tells for certain whether one can be counted.
+    pub fn native_events(self) -> Result<Vec<Event>> {
+        enter(|| {
+            listing::natives(self.0)
+                .map(|code| Event::from_code(code?))
+                .collect()
+        })
+    }
+}
+
 impl Event {
     pub(super) fn from_code(code: i32) -> crate::error::Result<Self> {
         let name = events::name_of(code)?.into();

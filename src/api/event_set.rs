@@ -242,7 +242,8 @@ impl EventSet {
         self.exec_check = enter(|| {
             // Any exec switches inherited counters on, so only new ones are free of earlier programs.
             self.set.configure(|set| set.change_settings(|_| ()))?;
-            let check = needs_kernel.then(ExecCheck::begin).transpose()?;
+            let begin = || ExecCheck::begin(|settings| Target::Programs.apply(settings));
+            let check = needs_kernel.then(begin).transpose()?;
             self.set.start().map(|()| check)
         })?;
         Ok(())

@@ -6,8 +6,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
-use super::Target;
-use crate::components::Multiplex;
+use crate::components::{Multiplex, Settings};
 use crate::error::{Error, Result};
 use crate::events;
 use crate::eventset::PrivateSet;
@@ -32,7 +31,7 @@ pub struct ExecCheck {
 }
 
 impl Shared {
-    fn open() -> Result<Self> {
+    fn open(follow_programs: fn(&mut Settings)) -> Result<Self> {
         let (page_faults, not_inherited) = (PrivateSet::create()?, PrivateSet::create()?);
         not_inherited.configure(|set| {
             set.change_settings(|settings| settings.multiplex = Some(Multiplex::default()))?;
@@ -41,7 +40,7 @@ impl Shared {
             set.add(events::named(PAGE_FAULTS)?)
         })?;
         page_faults.configure(|set| {
-            set.change_settings(|settings| Target::Programs.apply(settings))?;
+            set.change_settings(follow_programs)?;
             set.add(events::named(PAGE_FAULTS)?)
         })?;
         page_faults.start()?;
@@ -59,11 +58,12 @@ impl Shared {
 }
 
 impl ExecCheck {
-    pub fn begin() -> Result<Self> {
+    /// `follow_programs` gives a set the target that is to be checked.
+    pub fn begin(follow_programs: fn(&mut Settings)) -> Result<Self> {
         let known = SHARED.with_borrow(Weak::upgrade);
         let shared = match known.filter(|shared| shared.page_faults.is_running()) {
             Some(shared) => shared,
-            None => Arc::new(Shared::open()?),
+            None => Arc::new(Shared::open(follow_programs)?),
         };
         SHARED.set(Arc::downgrade(&shared));
         Ok(Self {

@@ -12,15 +12,17 @@ mod exec_check;
 pub mod hardware;
 mod metric;
 mod region;
+mod source;
 mod table;
 
 pub use component::{Component, ComponentInfo};
-pub use count::{Count, Source, Value};
+pub use count::{Count, Value};
 pub use error::{Error, ErrorCode, ErrorKind, Result};
 pub use event::{Event, EventInfo, EventKind, Term, ToEvent, Topic};
 pub use event_set::{Domain, EventSet, EventSetBuilder, Target};
 pub use metric::{Metric, MetricGroup};
 pub use region::{Region, region};
+pub use source::Source;
 pub use table::CpuTable;
 
 use crate::{abi, library};

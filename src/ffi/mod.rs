@@ -13,6 +13,7 @@ pub mod devices;
 pub mod events;
 pub mod fortran;
 pub mod guard;
+mod interval;
 pub mod machine;
 pub mod options;
 pub mod pointers;

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::components::in_use;
 use super::guard::cold;
+use super::interval::{TIMER, multiplex_ns};
 use super::pointers::{bytes, fill, place};
 use super::sets::{self, inspect};
 use super::{component_info, machine};
@@ -19,20 +20,7 @@ use crate::events::component_info::{counter_count, multiplex_limit};
 use crate::eventset::configure;
 use crate::library::{self, debug, version};
 use crate::machine::topology::online_cpus;
-use crate::sys::lock::Lock;
 use crate::sys::root::Root;
-
-/// The library uses no interval timer, but programs set one and expect to read it back.
-static TIMER: Lock<PAPI_itimer_option_t> = Lock::new(PAPI_itimer_option_t {
-    itimer_num: libc::ITIMER_PROF,
-    itimer_sig: libc::SIGPROF,
-    ns: 10_000_000,
-    flags: 0,
-});
-
-pub(super) fn multiplex_ns() -> c_int {
-    TIMER.lock().ns
-}
 
 unsafe fn member<'a, T>(option: *mut PAPI_option_t) -> Result<&'a mut T> {
     // SAFETY: the caller promises that `option` is NULL or points to a `T`, the member that its option names.

@@ -260,7 +260,7 @@ pub extern "C" fn PAPI_set_multiplex(EventSet: c_int) -> c_int {
         multiplex(
             EventSet,
             Multiplex {
-                ns: super::options::multiplex_ns(),
+                ns: super::interval::multiplex_ns(),
                 flags: 0,
             },
         )

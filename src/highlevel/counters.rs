@@ -2,20 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::session::{self, Session};
-use crate::abi::{PAPI_ENOTRUN, PAPI_HIGH_LEVEL_INITED, PAPI_NOT_INITED};
+use super::session::{self, Session, begin_papi5_call};
+use crate::abi::PAPI_ENOTRUN;
 use crate::error::{Error, Hot, Result};
 use crate::eventset::EventSet;
-use crate::library::{self, version};
 use crate::{components, events};
-
-/// Every call that PAPI 6 removed begins with this.
-pub(super) fn begin_papi5_call() {
-    version::note_papi5_call();
-    if library::level() == PAPI_NOT_INITED {
-        library::initialise(PAPI_HIGH_LEVEL_INITED);
-    }
-}
 
 pub fn count() -> Result<usize> {
     begin_papi5_call();

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::ffi::c_int;
 
-use super::rates::Meter;
-use crate::abi::PAPI_ENOMEM;
+use super::meter::Meter;
+use crate::abi::{PAPI_ENOMEM, PAPI_HIGH_LEVEL_INITED, PAPI_NOT_INITED};
 use crate::error::{Error, Result};
 use crate::events;
 use crate::eventset::PrivateSet;
+use crate::library::{self, version};
 use crate::sys::thread::PerThread;
 
 pub struct Session {
@@ -17,6 +18,14 @@ pub struct Session {
 }
 
 static CURRENT: PerThread<RefCell<Option<Session>>> = PerThread::new();
+
+/// Every call that PAPI 6 removed begins with this.
+pub(super) fn begin_papi5_call() {
+    version::note_papi5_call();
+    if library::level() == PAPI_NOT_INITED {
+        library::initialise(PAPI_HIGH_LEVEL_INITED);
+    }
+}
 
 /// Lends this thread's session. One that a shutdown or a fork has ended is gone.
 #[inline]

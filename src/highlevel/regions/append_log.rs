@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use once_cell::race::OnceBox;
 
-use super::OUT_OF_MEMORY;
+use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
 
 /// Small, since a chunk's page faults land in the regions that are open when it is made.

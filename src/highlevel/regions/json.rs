@@ -7,10 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::columns::CLOCKS;
 use super::log::{LogView, Row};
-use super::run::Run;
-use super::{FORMAT, UPSTREAM_VERSION};
+use super::setup::Setup;
 use crate::components;
 use crate::machine::HardwareInfo;
+
+/// The version of the report's format. It rises only when a reader of the last one would misread a report.
+pub const FORMAT: u32 = 1;
+/// The release whose schema the report has.
+const UPSTREAM_VERSION: &str = "7.2.0.0";
 
 /// Writes nested objects of strings as they come, laid out as upstream's are: scripts search them line by line.
 struct Objects<W> {
@@ -59,7 +63,7 @@ impl<W: Write> Objects<W> {
 }
 
 pub struct Report<'a> {
-    pub run: &'a Run,
+    pub setup: &'a Setup,
     pub logs: &'a [LogView],
 }
 
@@ -119,12 +123,12 @@ impl Report<'_> {
     fn write_extension(&self, json: &mut Objects<impl Write>) -> io::Result<()> {
         json.text("format", &FORMAT.to_string())?;
         json.text("library", concat!("papi-rs ", env!("CARGO_PKG_VERSION")))?;
-        json.text("job", &self.run.job.id)?;
-        if let Some(rank) = self.run.settings.rank {
+        json.text("job", &self.setup.job.id)?;
+        if let Some(rank) = self.setup.settings.rank {
             json.text("rank", &rank.to_string())?;
         }
         let dropped = self
-            .run
+            .setup
             .columns
             .dropped
             .lock_patiently()
@@ -142,7 +146,7 @@ impl Report<'_> {
     }
 
     fn write_definitions(&self, json: &mut Objects<impl Write>) -> io::Result<()> {
-        self.run.columns.counted().try_for_each(|(column, kind)| {
+        self.setup.columns.counted().try_for_each(|(column, kind)| {
             json.object(&column.name, |json| {
                 let event = &column.event;
                 json.text(
@@ -156,7 +160,7 @@ impl Report<'_> {
                 if !event.note.is_empty() {
                     json.text("note", &event.note)?;
                 }
-                if self.run.multiplexes(event.component) {
+                if self.setup.multiplexes(event.component) {
                     json.text("multiplexed", "1")?;
                 }
                 Ok(())
@@ -208,7 +212,7 @@ impl Report<'_> {
                 json.object(&own.id.to_string(), |json| {
                     json.text("name", &names[row.name])?;
                     json.text("parent_region_id", &parent_id(&standings, &row).to_string())?;
-                    if self.run.settings.aggregates {
+                    if self.setup.settings.aggregates {
                         json.text("region_count", &row.calls.to_string())?;
                     }
                     self.write_values(json, &row, &reads[from..to])
@@ -224,7 +228,7 @@ impl Report<'_> {
         row: &Row,
         reads: &[(usize, &[AtomicI64])],
     ) -> io::Result<()> {
-        let columns = &self.run.columns;
+        let columns = &self.setup.columns;
         let keys = CLOCKS
             .into_iter()
             .chain(columns.events.iter().map(|column| column.name.as_str()));

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use once_cell::race::OnceBox;
 
-use super::OUT_OF_MEMORY;
 use super::append_log::{AppendLog, View};
 use super::columns::{Kind, UNCOUNTED};
+use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
 use crate::sys::lock::retry_within;
 

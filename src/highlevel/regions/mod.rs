@@ -2,6 +2,7 @@
 
 mod append_log;
 mod columns;
+mod faults;
 mod folder;
 mod job;
 mod json;
@@ -11,39 +12,17 @@ mod recorder;
 mod run;
 mod sampler;
 mod settings;
+mod setup;
 
 use std::cell::RefCell;
 
+use faults::{INTERRUPTED, NEVER_BEGUN, NOT_STARTED, OUT_OF_KEYS};
+pub use json::FORMAT;
 pub use list::split_event_list;
 use recorder::Recorder;
 
-use crate::abi::{PAPI_EINVAL, PAPI_EMISC, PAPI_ENOEVNT, PAPI_ENOMEM};
 use crate::error::{Fault, Hot};
 use crate::sys::thread::PerThread;
-
-/// The version of the report's format. It rises only when a reader of the last one would misread a report.
-pub const FORMAT: u32 = 1;
-/// The release whose schema the report has.
-const UPSTREAM_VERSION: &str = "7.2.0.0";
-
-static NEVER_BEGUN: Fault = Fault::new(
-    PAPI_EMISC,
-    c"This thread has not called PAPI_hl_region_begin.",
-);
-static NOT_OPEN: Fault = Fault::new(
-    PAPI_EINVAL,
-    c"This thread has no open region of that name. A region ends on the thread that began it.",
-);
-static NOT_STARTED: Fault = Fault::new(PAPI_ENOEVNT, c"This thread is not counting for regions.");
-static INTERRUPTED: Fault = Fault::new(
-    PAPI_EINVAL,
-    c"This signal handler interrupted another region call.",
-);
-static OUT_OF_KEYS: Fault = Fault::new(PAPI_ENOMEM, c"The process has used up its pthread keys.");
-static OUT_OF_MEMORY: Fault = Fault::new(
-    PAPI_ENOMEM,
-    c"There is no memory for another region. With PAPIX_HL_AGGREGATE=1, repeated calls take none.",
-);
 
 type Slot = RefCell<Option<Recorder>>;
 static RECORDER: PerThread<Slot> = PerThread::new();

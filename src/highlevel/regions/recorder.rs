@@ -3,10 +3,10 @@
 //! A begin does its bookkeeping before it reads the counters, and an end after, so that little of it is counted.
 
 use super::columns::{CLOCKS, UNCOUNTED};
+use super::faults::{NOT_OPEN, NOT_STARTED, OUT_OF_MEMORY};
 use super::log::{Log, Place, as_text};
 use super::run::{Run, Warning};
 use super::sampler::Sampler;
-use super::{NOT_OPEN, NOT_STARTED, OUT_OF_MEMORY};
 use crate::error::{Fault, Hot};
 use crate::machine::clock;
 use crate::sys::fork;
@@ -46,7 +46,7 @@ impl Recorder {
             sampler: None,
             open: Vec::new(),
             starts: Vec::new(),
-            latest: vec![UNCOUNTED; run.columns.kinds.len()],
+            latest: vec![UNCOUNTED; run.setup.columns.kinds.len()],
         }
     }
 
@@ -111,7 +111,7 @@ impl Recorder {
         };
         let was_read = sampler.read_at_start().is_ok();
         if was_read {
-            sampler.copy_to(sample, &self.run.columns.kinds);
+            sampler.copy_to(sample, &self.run.setup.columns.kinds);
         }
         was_read
     }
@@ -149,7 +149,7 @@ impl Recorder {
             .map(|sampler| sampler.read_at_end().is_ok());
         self.latest.fill(UNCOUNTED);
         read_clocks(&mut self.latest);
-        let kinds = &self.run.columns.kinds;
+        let kinds = &self.run.setup.columns.kinds;
         match &self.sampler {
             Some(sampler) if was_read == Some(true) => sampler.copy_to(&mut self.latest, kinds),
             Some(_) => self.lose_counters(),
@@ -191,7 +191,7 @@ impl Recorder {
             self.row_without_counts(frame.place, row)?
         };
         self.log
-            .add_call(total, &self.run.columns.kinds, &self.latest);
+            .add_call(total, &self.run.setup.columns.kinds, &self.latest);
         self.log.change_open_calls(row, -1);
         if depth < self.open.len() {
             self.move_outwards(depth)?;

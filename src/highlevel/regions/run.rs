@@ -17,14 +17,15 @@ use super::json::Report;
 use super::log::{Log, LogView};
 use super::sampler::Sampler;
 use super::settings::{Settings, warn};
+use super::setup::Setup;
 use crate::abi::{PAPI_LOW_LEVEL_INITED, PAPI_THREAD_LEVEL_INITED};
 use crate::eventset::threads::ID_FUNCTION;
 use crate::highlevel::rates;
+use crate::library;
 use crate::sys::lock::Lock;
 use crate::sys::root::Root;
 use crate::sys::thread::current_tid;
 use crate::sys::{exit, signal};
-use crate::{components, library};
 
 static RUN: OnceBox<Run> = OnceBox::new();
 
@@ -36,9 +37,7 @@ pub enum Warning {
 }
 
 pub struct Run {
-    pub settings: Settings,
-    pub columns: Columns,
-    pub job: Job,
+    pub setup: Setup,
     first_process: u32,
     output: Lock<Output>,
     warned: AtomicU32,
@@ -112,9 +111,11 @@ impl Run {
         folder::prepare(&settings, &job);
         arrange_report();
         Self {
-            columns: Columns::choose(&settings),
-            settings,
-            job,
+            setup: Setup {
+                columns: Columns::choose(&settings),
+                settings,
+                job,
+            },
             first_process: process::id(),
             output: Lock::default(),
             warned: 0.into(),
@@ -125,27 +126,28 @@ impl Run {
 
     /// A log for the calling thread. It is reported even if the thread has ended by then.
     pub fn new_log(&self) -> Log {
-        let log = Log::new(self.columns.kinds.len(), self.settings.aggregates);
+        let log = Log::new(
+            self.setup.columns.kinds.len(),
+            self.setup.settings.aggregates,
+        );
         self.output.lock().own().logs.push(log.view());
         log
     }
 
-    pub fn multiplexes(&self, component: usize) -> bool {
-        self.settings.multiplexes && components::get(component).multiplexes()
-    }
-
     pub fn start_sampler(&self) -> Sampler {
-        initialise_library(&self.settings);
+        initialise_library(&self.setup.settings);
         // Regions take over the counters of a rate, if there is one.
         let _ = rates::stop();
-        let sampler = Sampler::start(self);
+        let sampler = Sampler::start(&self.setup);
         if !self.has_started.swap(true, Relaxed) {
             let names: String = self
+                .setup
                 .columns
                 .counted()
                 .map(|(column, _)| format!("\n  {}", column.name))
                 .collect();
-            self.settings
+            self.setup
+                .settings
                 .inform(&format!("Using the following events:{names}"));
         }
         sampler
@@ -175,7 +177,7 @@ impl Run {
             None => Err(io::Error::other("exit interrupted a thread's first region")),
         };
         if let Err(cause) = written {
-            let folder = self.settings.folder.display();
+            let folder = self.setup.settings.folder.display();
             let message = format!(
                 "Cannot write the report in {folder}: {cause}. PAPI_OUTPUT_DIRECTORY chooses another place."
             );
@@ -188,7 +190,7 @@ impl Run {
             return Ok(());
         }
         let report = Report {
-            run: self,
+            setup: &self.setup,
             logs: &output.logs,
         };
         if let Some((name, _)) = report.unfinished().first_key_value() {
@@ -201,13 +203,14 @@ impl Run {
             report.write(&mut out).and_then(|()| out.flush())
         };
         let is_child = output.process != self.first_process;
-        let saved = folder::save(&self.settings, is_child, output.file.as_deref(), fill);
+        let saved = folder::save(&self.setup.settings, is_child, output.file.as_deref(), fill);
         // Last, since a closed pipe may end the process.
         if let Ok(file) = &saved {
-            self.settings
+            self.setup
+                .settings
                 .inform(&format!("The report is {}", file.display()));
         }
-        if self.settings.prints_report {
+        if self.setup.settings.prints_report {
             exit::print(b"\n\nPAPI-HL Output:\n");
             let _ = report.write(&mut BufWriter::new(exit::Stdout));
         }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::columns::{CLOCKS, Kind, UNCOUNTED};
-use super::run::Run;
+use super::setup::Setup;
 use crate::components::Multiplex;
 use crate::error::{Hot, Result};
 use crate::eventset::PrivateSet;
@@ -22,22 +22,23 @@ pub struct Sampler {
 
 impl Group {
     /// Holds as many of these events as it can. Returns their numbers too.
-    fn open(run: &Run, component: usize, events: &[usize]) -> Result<Self> {
+    fn open(setup: &Setup, component: usize, events: &[usize]) -> Result<Self> {
         let set = PrivateSet::create()?;
-        if run.multiplexes(component) {
+        if setup.multiplexes(component) {
             set.configure(|set| {
                 set.change_settings(|settings| settings.multiplex = Some(Multiplex::default()))
             })?;
         }
         let (mut codes, mut routes) = (Vec::new(), Vec::new());
         for &number in events {
-            let column = &run.columns.events[number];
+            let column = &setup.columns.events[number];
             // Two names may stand for one event.
             let position = codes.iter().position(|&code| code == column.event.code);
             if position.is_none() {
                 if let Err(error) = set.add(column.event.clone()) {
-                    run.columns
-                        .note_dropped(&column.name, &error, &run.settings);
+                    setup
+                        .columns
+                        .note_dropped(&column.name, &error, &setup.settings);
                     continue;
                 }
                 codes.push(column.event.code);
@@ -52,9 +53,9 @@ impl Group {
     }
 
     /// Only a start shows whether the counters are free. If not, events are given up from the last.
-    fn start(run: &Run, component: usize, mut events: Vec<usize>) -> Option<Self> {
+    fn start(setup: &Setup, component: usize, mut events: Vec<usize>) -> Option<Self> {
         loop {
-            let started = Self::open(run, component, &events).and_then(|mut group| {
+            let started = Self::open(setup, component, &events).and_then(|mut group| {
                 events = group
                     .routes
                     .iter()
@@ -68,14 +69,16 @@ impl Group {
             match started {
                 Ok(group) => {
                     events.iter().for_each(|&number| {
-                        run.columns.events[number].was_counted.store(true, Relaxed)
+                        setup.columns.events[number]
+                            .was_counted
+                            .store(true, Relaxed)
                     });
                     return Some(group);
                 }
-                Err(error) => run.columns.note_dropped(
-                    &run.columns.events[events.pop()?].name,
+                Err(error) => setup.columns.note_dropped(
+                    &setup.columns.events[events.pop()?].name,
                     &error,
-                    &run.settings,
+                    &setup.settings,
                 ),
             }
         }
@@ -84,8 +87,8 @@ impl Group {
 
 impl Sampler {
     /// What cannot be counted is left out, so this may count nothing.
-    pub fn start(run: &Run) -> Self {
-        let events = &run.columns.events;
+    pub fn start(setup: &Setup) -> Self {
+        let events = &setup.columns.events;
         let mut components: Vec<_> = events.iter().map(|column| column.event.component).collect();
         // The CPU's counters come first, and so are read nearest to the region's own code.
         components.sort_unstable();
@@ -93,7 +96,7 @@ impl Sampler {
         let group = |component| {
             let own =
                 (0..events.len()).filter(|&number| events[number].event.component == component);
-            Group::start(run, component, own.collect())
+            Group::start(setup, component, own.collect())
         };
         Self {
             groups: components.into_iter().filter_map(group).collect(),
