@@ -295,11 +295,7 @@ impl EventSet {
         if values.len() != self.members.len() {
             return Err(self.wrong_length(values.len()));
         }
-        let set = self.set.share().map_err(Error::from_fault)?;
-        match set.read_directly(|_| &mut *values) {
-            Some(()) => Ok(()),
-            None => set.read(values).map_err(Error::from_fault),
-        }
+        self.set.read(values).map_err(Error::from_fault)
     }
 
     #[cold]

@@ -88,6 +88,8 @@ pub struct Native {
     pub note: String,
     pub units: String,
     pub reading: Reading,
+    /// It must not rise. If it does, the thread has run where the other terms of its event cannot count.
+    pub is_guard: bool,
     pub data_type: c_int,
     pub update_type: c_int,
     /// Whatever the component needs to open it.
@@ -103,6 +105,7 @@ impl Native {
             note: String::new(),
             units: String::new(),
             reading: Reading::Rising,
+            is_guard: false,
             data_type: PAPI_DATATYPE_INT64,
             update_type: PAPI_UPDATETYPE_ARBITRARY,
             selector: Box::new(selector),

@@ -35,6 +35,10 @@ pub(super) fn event(index: usize) -> Result<Arc<Event>> {
                 opens(&event).map(|()| event)
             }
         }) {
+            // It depends on the affinity of the calling thread.
+            Ok(event) if event.terms.iter().any(|term| term.is_guard) => {
+                return Ok(Arc::new(event));
+            }
             Ok(event) => {
                 return Ok(CHOSEN
                     .lock()

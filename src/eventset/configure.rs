@@ -9,10 +9,12 @@ use super::layout::Layout;
 use super::open_counters::OpenCounters;
 use super::overflow::Overflow;
 use super::registry::{exclusive, share};
-use super::set::{Member, Phase};
+use super::set::Member;
+use super::state::Phase;
 use super::values::Effect;
 use super::{EventSet, threads};
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_NULL};
+use crate::components::perf::KernelCounters;
 use crate::components::{self, Component, Request, Settings, Source, defaults};
 use crate::error::{Error, Result};
 use crate::events::Event;
@@ -108,7 +110,7 @@ impl EventSet {
         self.members.remove(position);
         // Removing must work whatever else is wrong. The next start opens the rest, or says why it cannot.
         if self.open_counters().is_err() {
-            self.open = OpenCounters::default();
+            self.close_counters();
         }
         Ok(())
     }
@@ -172,7 +174,7 @@ impl EventSet {
     pub(super) fn save_counts(&mut self) {
         let mut counts = vec![0; self.members.len()];
         if self
-            .report(Effect::Reset, |index, value| counts[index] = value)
+            .report(Effect::Save, |index, value| counts[index] = value)
             .is_err()
             && !self.members.is_empty()
         {
@@ -188,13 +190,13 @@ impl EventSet {
     /// are still open, and [`Self::restore_counters`] is due.
     pub(super) fn open_counters(&mut self) -> Result<()> {
         let Some(index) = self.component.filter(|_| !self.members.is_empty()) else {
-            self.open = OpenCounters::default();
+            self.close_counters();
             return Ok(());
         };
         let component = components::enabled(index)?;
         let thread = threads::current()?;
         let layout = Layout::of(
-            &self.members,
+            self.members.iter().map(|member| &*member.event),
             self.settings.multiplex.is_some() && component.multiplexes(),
         )?;
         let (periods, mut needs_timer) =
@@ -206,6 +208,7 @@ impl EventSet {
             periods: &periods,
             may_probe: !thread.runs_hardware(),
         };
+        self.open.tenant().inspect(|tenant| tenant.release());
         let reshaped = self.open.reshape(component, &request)?;
         let source = match reshaped.map_or_else(|| component.open(&request), Ok) {
             Err(error) if error.code() == PAPI_ENOSUPP && !periods.is_empty() => {
@@ -214,6 +217,9 @@ impl EventSet {
             }
             outcome => outcome?,
         };
+        if let Source::Kernel(kernel) = &source {
+            check_every_event_has_a_counter(&layout, kernel)?;
+        }
         let timer = needs_timer.then(CpuTimer::new).transpose();
         let timer = timer.map_err(|cause| Error::system("create a timer for overflow", &cause))?;
         let is_pinned = matches!(&source, Source::Kernel(kernel) if kernel.is_pinned_to_hardware());
@@ -223,33 +229,50 @@ impl EventSet {
             kept @ 1.. if self.open.source.is_none() => kept,
             _ => thread.next_open_order(),
         };
-        let is_direct = layout.is_direct(&self.members);
+
         self.open = OpenCounters {
             source: Some(source),
             layout,
+            has_overflow: self.members.iter().any(|member| member.overflow.is_some()),
             timer,
             open_order,
             ..OpenCounters::default()
         };
         self.open.opener.set_to_current();
         self.owner = Some(thread);
-        self.settle(is_direct);
+        self.zero_counters();
         Ok(())
     }
 
     pub(super) fn restore_counters(&mut self) {
         if self.open.source.is_none() {
-            self.open = OpenCounters::default();
+            self.close_counters();
         }
-        self.settle(self.open.layout.is_direct(&self.members));
+        self.zero_counters();
     }
 
-    /// A read can fail here if a forked child still has a sibling open that was just closed, or if a rehearsal
+    /// A read can fail here if a forked child still has a sibling open that was just closed, or if a trial run
     /// failed. The next start then opens everything anew.
-    fn settle(&mut self, is_direct: bool) {
-        if self.open.settle(is_direct).is_err() {
-            self.open = OpenCounters::default();
+    fn zero_counters(&mut self) {
+        if self.open.zero(self.handle, self.private_key).is_err() {
+            self.close_counters();
         }
+    }
+}
+
+/// An event of one kind of core would read zero on a CPU of another kind.
+fn check_every_event_has_a_counter(layout: &Layout, kernel: &KernelCounters) -> Result<()> {
+    let is_counted = |word: &usize| kernel.counts(*word) && !layout.natives[*word].is_guard;
+    match layout
+        .event_words
+        .iter()
+        .find(|own| !own.terms.iter().any(is_counted))
+    {
+        Some(own) => Err(Error::no_event(
+            "Only another kind of core than this set's CPU has it. Attach the set to one of those.",
+        )
+        .about(&layout.natives[own.terms[0]].name)),
+        None => Ok(()),
     }
 }
 
@@ -261,7 +284,10 @@ impl OpenCounters {
             return Ok(None);
         };
         // A mapped page would keep a closed sibling in its group.
-        self.states.clear();
+        (self.states, self.direct) = Default::default();
+        if let Source::Kernel(kernel) = source {
+            kernel.unmap_pages();
+        }
         Ok(if component.reshape(source, request)? {
             self.source.take()
         } else {

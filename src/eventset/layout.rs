@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::set::Member;
 use crate::abi::PAPI_ECOUNT;
 use crate::components::Native;
 use crate::error::{Error, Result};
+use crate::events::Event;
 
 /// The most words in one set. Hot calls keep them all on the stack.
 pub const MAX_WORDS: usize = 768;
@@ -23,17 +23,32 @@ pub struct Layout {
     pub natives: Vec<&'static Native>,
     pub multiplex_groups: Vec<Range<usize>>,
     pub event_words: Vec<EventWords>,
+    /// The events' values are simply the words' rises, in order.
+    pub is_direct: bool,
+    /// Not empty if each event's value is a sum of whole multiples of its words' rises.
+    pub sums: Vec<Summand>,
+    /// The words that must not rise.
+    pub guards: Vec<usize>,
+}
+
+pub struct Summand {
+    /// The event's position if this is its last summand, and otherwise beyond any position.
+    pub last_of_event: usize,
+    pub word: usize,
+    pub weight: u64,
 }
 
 impl Layout {
     /// Events share the counter of a native event, unless they take turns: then each brings its own terms, so that
     /// they are always counted over the same time.
-    pub fn of(members: &[Member], multiplexed: bool) -> Result<Self> {
+    pub fn of<'a>(
+        events: impl Iterator<Item = &'a Event> + Clone,
+        multiplexed: bool,
+    ) -> Result<Self> {
         let mut layout = Self::default();
-        for member in members {
+        for event in events.clone() {
             let first = if multiplexed { layout.natives.len() } else { 0 };
-            let terms = member
-                .event
+            let terms = event
                 .terms
                 .iter()
                 .map(|&native| layout.word_of(native, first))
@@ -59,7 +74,34 @@ impl Layout {
                 ),
             ));
         }
+        let in_place = |(index, event): (usize, &Event)| {
+            layout.event_words[index].terms == [index] && event.formula.is_identity()
+        };
+        layout.is_direct =
+            layout.words() == layout.event_words.len() && events.clone().enumerate().all(in_place);
+        layout.guards = (0..layout.natives.len())
+            .filter(|&word| layout.natives[word].is_guard)
+            .collect();
+        if !multiplexed && layout.guards.is_empty() {
+            layout.sums = layout.sums_of(events).unwrap_or_default();
+        }
         Ok(layout)
+    }
+
+    fn sums_of<'a>(&self, events: impl Iterator<Item = &'a Event>) -> Option<Vec<Summand>> {
+        let mut sums = Vec::new();
+        for (index, (event, own_words)) in events.zip(&self.event_words).enumerate() {
+            let weights = event.whole_weights()?;
+            for (&word, weight) in own_words.terms.iter().zip(weights) {
+                sums.push(Summand {
+                    last_of_event: usize::MAX,
+                    word,
+                    weight: weight.try_into().ok()?,
+                });
+            }
+            sums.last_mut()?.last_of_event = index;
+        }
+        Some(sums)
     }
 
     fn word_of(&mut self, native: &'static Native, first: usize) -> usize {
@@ -73,19 +115,5 @@ impl Layout {
 
     pub fn words(&self) -> usize {
         self.natives.len() + 2 * self.multiplex_groups.len()
-    }
-
-    /// Whether the events' values are simply the words' rises, in order.
-    pub fn is_direct(&self, members: &[Member]) -> bool {
-        let in_place = |(index, (own_words, member)): (usize, (&EventWords, &Member))| {
-            own_words.terms == [index] && member.event.formula.is_identity()
-        };
-        self.words() == members.len()
-            && self
-                .event_words
-                .iter()
-                .zip(members)
-                .enumerate()
-                .all(in_place)
     }
 }

@@ -4,12 +4,13 @@ use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::open_counters::OpenCounters;
+use super::direct;
 use super::registry::{self, Exclusive, exclusive, share};
-use super::set::Phase;
+use super::state::Phase;
 use super::threads::{self, Thread};
 use super::{EventSet, Started, configure};
 use crate::abi::PAPI_ECLOST;
+use crate::components::perf::lease;
 use crate::error::{Error, Result};
 
 pub fn create() -> Result<c_int> {
@@ -40,7 +41,7 @@ pub fn start(handle: c_int) -> Result<()> {
         configure(handle, |set| {
             set.save_counts();
             // Closed first, since descriptors may be what is lacking.
-            set.open = OpenCounters::default();
+            set.close_counters();
             set.open_counters()
         })?;
     }
@@ -100,16 +101,18 @@ pub(super) fn release_sets_of(thread: &Arc<Thread>) {
                 .is_some_and(|counters| counters.follows_opener())
         {
             set.save_counts();
-            set.open = OpenCounters::default();
+            set.close_counters();
         }
         set.open.opener.clear();
         set.open.timer = None;
         set.owner = None;
     }
+    direct::free_returned();
 }
 
 /// In a forked child: closes the parent's counters without disabling or reading them. The sets keep their events.
 pub fn disown_after_fork() {
+    lease::forget_after_fork();
     threads::forget_others();
     registry::adopt_after_fork(|set| {
         let phase = if set.is_running() {
@@ -122,8 +125,8 @@ pub fn disown_after_fork() {
         }
         set.state.set(set.state.get().with(phase));
         set.has_offsets.store(true, Relaxed);
-        set.direct_reader.clear();
-        set.open = OpenCounters::default();
+
+        set.close_counters();
         set.owner = None;
     });
 }

@@ -1,9 +1,12 @@
 //! Event sets: the registry that holds them, configuring one (cold), and running it (hot).
 //!
-//! Hot calls pin a set and use only atomics and the stack, so a signal handler may make them whatever it interrupted.
+//! Hot calls share a set and use only atomics and the stack, so a signal handler may make them whatever it interrupted.
 //! Cold calls take exclusive access, and only to a set that is stopped.
 
+mod baseline;
 mod configure;
+#[allow(unsafe_code)]
+mod direct;
 mod gate;
 mod layout;
 mod lifecycle;
@@ -11,14 +14,19 @@ mod open_counters;
 mod overflow;
 mod private;
 mod profile;
+mod read;
 #[allow(unsafe_code)]
 mod registry;
 mod run;
 mod set;
+mod state;
+#[allow(unsafe_code)]
+mod sums;
 pub mod threads;
 mod values;
 
 pub use configure::{check_countable, configure};
+pub use direct::{read_plain, read_sums};
 pub use lifecycle::{create, destroy, destroy_all, disown_after_fork, start};
 pub use overflow::{Action, Handler, Overflow, announce_total};
 pub use private::PrivateSet;

@@ -1,75 +1,44 @@
-//! A set's open counters, and the baselines that turn their words into counts.
-//!
-//! Counters are never reset in the kernel. A reset moves a baseline up to the word just read, so no count is lost,
-//! and since words and baselines only rise, a signal handler can reset in the middle of any other call.
+//! A set's open counters, with a baseline for each of their words.
 
+use std::ffi::c_int;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use super::baseline::CounterState;
+use super::direct::{Contents, Loan};
 use super::layout::{Layout, MAX_WORDS};
-use crate::components::perf::PlainGroup;
+use super::sums::Sums;
+use crate::components::perf::lease::Tenant;
+use crate::components::perf::{KernelCounters, PlainGroup};
 use crate::components::{Counters, Reading, Source};
 use crate::error::Hot;
-use crate::sys::perf::UserPage;
+
 use crate::sys::signal::CpuTimer;
 use crate::sys::thread::{Affinity, OnThread};
 
-/// What is kept for one word. Its thread writes to it as it counts, so it has a cache line of its own.
-#[derive(Default)]
-#[repr(align(64))]
-pub struct CounterState {
-    pub page: UserPage,
-    /// The word at the last start or reset.
-    pub baseline: AtomicU64,
-    /// The word at the last start.
-    pub origin: AtomicU64,
-    /// The word at the last stop.
-    pub last: AtomicU64,
-    pub is_instant: bool,
-}
-
-/// Zero if `from` is the later one, which means that a reset overtook the read.
-#[inline(always)]
-pub fn rise(from: u64, to: u64) -> u64 {
-    (to.wrapping_sub(from) as i64).max(0) as u64
-}
-
-impl CounterState {
-    #[inline(always)]
-    pub fn since_baseline(&self, word: u64) -> u64 {
-        rise(self.baseline.load(Relaxed), word)
-    }
-
-    /// Moves the baseline up to `word`. Of racing callers, each gets its own share of the rise.
-    #[inline(always)]
-    pub fn advance(&self, word: u64) -> u64 {
-        let raised = self.baseline.fetch_update(Relaxed, Relaxed, |baseline| {
-            (rise(baseline, word) > 0).then_some(word)
-        });
-        raised.map_or(0, |baseline| word.wrapping_sub(baseline))
-    }
-
-    #[inline(always)]
-    pub fn begin_at(&self, word: u64) {
-        self.baseline.store(word, Relaxed);
-        self.origin.store(word, Relaxed);
-    }
-}
+/// Most sets have no more words than this.
+pub const FEW_WORDS: usize = 16;
 
 #[derive(Default)]
 pub struct OpenCounters {
-    pub states: Vec<CounterState>,
+    pub states: Arc<[CounterState]>,
+    /// Present if the opening thread can read the events' values from the counters' pages.
+    pub direct: Option<Loan>,
     pub source: Option<Source>,
     pub layout: Layout,
     pub opener: Affinity,
     /// The counters are one kernel group, and its words are the events' values.
     pub is_plain: bool,
-    /// Every word has a page, and the words are the events' values.
+    /// Each state has a page, and its rise is an event's value.
     pub is_direct: bool,
     /// The counters cannot be trusted for another run.
     pub needs_reopen: AtomicBool,
-    /// Where its pinned hardware counters stand in the order that the kernel serves this thread's in, or 0.
+    /// The kernel serves a thread's pinned groups oldest first. This is their place in that order, or 0 if the set has
+    /// none on hardware.
     pub open_order: u64,
+    /// Some event has overflow or profiling.
+    pub has_overflow: bool,
     /// Sends the overflow signal for counters that cannot.
     pub timer: Option<CpuTimer>,
 }
@@ -80,78 +49,94 @@ impl OpenCounters {
     }
 
     #[inline(always)]
-    pub fn plain_group(&self) -> Option<PlainGroup<'_>> {
+    pub fn kernel(&self) -> Option<&KernelCounters> {
         match &self.source {
-            Some(Source::Kernel(kernel)) if self.is_plain => kernel.plain_group(),
+            Some(Source::Kernel(kernel)) => Some(kernel),
             _ => None,
         }
     }
 
-    /// Makes the states for stopped counters, with every count at zero.
-    pub fn settle(&mut self, layout_is_direct: bool) -> Hot {
-        let is_instant = |word: usize| {
-            self.layout
-                .natives
-                .get(word)
-                .is_some_and(|native| native.reading == Reading::Instant)
-        };
-        self.states = (0..self.layout.words())
-            .map(|word| CounterState {
-                is_instant: is_instant(word),
-                ..CounterState::default()
-            })
-            .collect();
-        (self.is_plain, self.is_direct) = (false, false);
-        let Some(Source::Kernel(kernel)) = &self.source else {
-            return Ok(());
-        };
-        self.is_plain = layout_is_direct && kernel.is_plain() && self.timer.is_none();
-        if let Some(pages) = kernel.map_pages() {
-            self.is_direct = layout_is_direct;
-            self.states
-                .iter_mut()
-                .zip(pages)
-                .for_each(|(state, page)| state.page = page);
+    #[inline(always)]
+    pub fn plain_group(&self) -> Option<PlainGroup<'_>> {
+        self.kernel().filter(|_| self.is_plain)?.plain_group()
+    }
+
+    #[inline(always)]
+    pub fn tenant(&self) -> Option<&Tenant> {
+        self.kernel()?.tenant()
+    }
+
+    /// Makes the baselines for stopped counters, with every count at zero.
+    pub fn zero(&mut self, handle: c_int, private_key: u64) -> Hot {
+        self.direct = None;
+        let is_opener = self.opener.is_current().is_some();
+        if let (Some(Source::Kernel(kernel)), true) = (&mut self.source, is_opener) {
+            kernel.map_pages();
         }
-        self.with_words(|words| {
-            kernel.read(words)?;
-            self.store_last(words);
-            self.states
-                .iter()
-                .zip(&*words)
-                .for_each(|(state, &word)| state.begin_at(word));
-            Ok(())
-        })
+        let pages = self
+            .kernel()
+            .and_then(KernelCounters::pages)
+            .filter(|_| is_opener)
+            .cloned();
+        let direct_pages = pages
+            .as_ref()
+            .filter(|pages| self.layout.is_direct && pages.kinds() == 1);
+        self.is_direct = direct_pages.is_some();
+        let state = |word: usize| CounterState {
+            page: direct_pages
+                .and_then(|pages| Some(pages.of_word(word).next()?.1.clone()))
+                .unwrap_or_default(),
+            is_instant: (self.layout.natives.get(word))
+                .is_some_and(|native| native.reading == Reading::Instant),
+            ..CounterState::default()
+        };
+        self.states = (0..self.layout.words()).map(state).collect();
+        let sums = pages
+            .filter(|_| !self.is_direct)
+            .and_then(|pages| Sums::new(&self.layout, &pages, &self.states));
+        if self.is_direct || sums.is_some() {
+            self.direct = Loan::new(
+                handle,
+                Contents {
+                    states: self.states.clone(),
+                    sums,
+                    private_key,
+                },
+            );
+        }
+        self.is_plain = self.layout.is_direct
+            && self.timer.is_none()
+            && self.kernel().is_some_and(KernelCounters::is_plain);
+        if self.kernel().is_some() {
+            self.read_last()?;
+            self.begin_at_last();
+        }
+        Ok(())
     }
 
     /// Lends a zeroed word for each state.
     #[inline(always)]
     pub fn with_words<R>(&self, action: impl FnOnce(&mut [u64]) -> R) -> R {
-        const FEW: usize = 16;
         // Apart, so that a small set neither clears nor reserves the large array: it may be on a signal stack.
         #[inline(never)]
         fn with_many<R>(count: usize, action: impl FnOnce(&mut [u64]) -> R) -> R {
             action(&mut [0; MAX_WORDS][..count.min(MAX_WORDS)])
         }
         match self.states.len() {
-            count @ ..=FEW => action(&mut [0; FEW][..count]),
+            count @ ..=FEW_WORDS => action(&mut [0; FEW_WORDS][..count]),
             count => with_many(count, action),
         }
     }
 
     /// The words as they are now, from user space if possible.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, words: &mut [u64]) -> Hot {
-        if self
-            .opener
-            .is_current()
-            .is_some_and(|here| self.read_pages(here, words).is_some())
-        {
-            return Ok(());
+        match (self.kernel(), self.opener.is_current()) {
+            (Some(kernel), Some(here)) => kernel.read_here(here, words),
+            _ => self
+                .counters()
+                .map_or(Ok(()), |counters| counters.read(words)),
         }
-        words.fill(0);
-        self.counters()
-            .map_or(Ok(()), |counters| counters.read(words))
     }
 
     /// Like [`Self::read`], for words that the program never sees.
@@ -163,58 +148,70 @@ impl OpenCounters {
         }
     }
 
-    #[inline]
-    fn read_pages(&self, here: OnThread, words: &mut [u64]) -> Option<()> {
-        for (state, word) in self.states.iter().zip(words) {
-            *word = state.page.read(here)?;
+    /// Reads counters that are off, and keeps their words as the last ones.
+    #[inline(never)]
+    pub fn read_last(&self) -> Hot {
+        self.with_words(|words| {
+            self.counters()
+                .map_or(Ok(()), |counters| counters.read(words))?;
+            self.store_last(words);
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    pub fn store_last(&self, words: &[u64]) {
+        for (state, &word) in self.states.iter().zip(words) {
+            state.last.store(word, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    pub fn begin_at(&self, words: &[u64]) {
+        for (state, &word) in self.states.iter().zip(words) {
+            state.begin_at(word);
+        }
+    }
+
+    /// Begins a count at the present values of the pages, if they can tell. The origins stay: only multiplexing and
+    /// overflow use those, and such sets have no lease.
+    #[inline(always)]
+    pub fn begin_at_pages(&self, here: OnThread) -> Option<()> {
+        self.is_direct.then_some(())?;
+        for state in self.states.iter() {
+            state.baseline.store(state.page.try_read(here)?, Relaxed);
+        }
+        Some(())
+    }
+
+    /// Keeps the present values of the pages as the last words, and gives their rises, if they can tell.
+    #[inline(always)]
+    pub fn end_at_pages(&self, values: &mut [i64]) -> Option<()> {
+        let here = self.opener.is_current().filter(|_| self.is_direct)?;
+        for (index, state) in self.states.iter().enumerate() {
+            let word = state.page.try_read(here)?;
+            state.last.store(word, Relaxed);
+            if let Some(value) = values.get_mut(index) {
+                *value = state.since_baseline(word) as i64;
+            }
         }
         Some(())
     }
 
     #[inline(always)]
-    pub fn store_last(&self, words: &[u64]) {
-        self.states
-            .iter()
-            .zip(words)
-            .for_each(|(state, &word)| state.last.store(word, Relaxed));
-    }
-
-    pub fn load_last(&self, words: &mut [u64]) {
-        self.states
-            .iter()
-            .zip(words)
-            .for_each(|(state, word)| *word = state.last.load(Relaxed));
+    pub fn begin_at_last(&self) {
+        for state in self.states.iter() {
+            state.begin_at(state.last.load(Relaxed));
+        }
     }
 
     /// Fails if counters that were just enabled did not get onto the hardware.
     #[inline(always)]
     pub fn check_scheduled(&self) -> Hot {
-        match (self.states.first(), &self.source) {
-            (Some(state), _) if state.page.is_scheduled() => Ok(()),
-            (_, Some(Source::Kernel(kernel))) if self.open_order != 0 => kernel.check_scheduled(),
+        match (self.states.first(), self.kernel()) {
+            (Some(state), _) if state.page.is_scheduled() && self.is_plain => Ok(()),
+            (_, Some(kernel)) if self.open_order != 0 => kernel.check_scheduled(),
             _ => Ok(()),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_count_carries_across_the_top_of_a_word() {
-        let state = CounterState::default();
-        state.begin_at(u64::MAX - 4);
-        assert_eq!(state.since_baseline(5), 10);
-        assert_eq!(state.advance(5), 10);
-        assert_eq!(state.since_baseline(7), 2);
-    }
-
-    #[test]
-    fn a_word_read_before_a_reset_counts_nothing_and_moves_nothing() {
-        let state = CounterState::default();
-        assert_eq!(state.advance(100), 100);
-        assert_eq!((state.since_baseline(90), state.advance(90)), (0, 0));
-        assert_eq!(state.advance(130), 30);
     }
 }

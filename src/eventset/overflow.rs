@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::layout::Layout;
 use super::registry::{SharedSet, share};
-use super::set::{Phase, RunState};
+use super::state::{Phase, RunState};
 use super::threads::{self, Thread};
 use super::values::evaluate;
 use super::{EventSet, Profile};
@@ -23,7 +23,7 @@ use crate::sys::signal::{self, Interruption};
 
 /// How often the timer looks at counters that cannot signal. The kernel rounds it up to its tick.
 const TICK: Duration = Duration::from_millis(1);
-/// The pace is checked once in this many signals, and the handler's cost once in this many calls.
+/// The cost of signals and of handlers is checked once in this many of them, and at each while it is too high.
 const CHECK_EVERY: u64 = 16;
 /// The first call of a handler is often dear, so one check decides nothing.
 const STRIKES: u32 = 2;
@@ -60,10 +60,19 @@ pub struct Overflow {
 /// How fast a set's signals come.
 #[derive(Default)]
 pub(super) struct Pace {
-    signals: AtomicU64,
     calls: AtomicU64,
     checked_at: AtomicI64,
-    stretch: AtomicU64,
+    /// What the periods are multiplied by: the greatest of the next three.
+    applied: AtomicU64,
+    /// What keeps the kernel from throttling a counter.
+    for_throttling: AtomicU64,
+    /// What lets the program run between the calls of a dear handler.
+    for_handler: AtomicU64,
+    /// What lets it run between signals, whatever they cost.
+    for_signals: AtomicU64,
+    signals: AtomicU64,
+    /// Checks in a row at which the next signal was waiting before this one had been served.
+    late: AtomicU32,
 }
 
 impl Overflow {
@@ -168,7 +177,7 @@ impl EventSet {
     }
 
     pub(super) fn begin_overflow(&self, owner: &Thread) -> Hot {
-        if self.overflows().next().is_none() {
+        if !self.open.has_overflow {
             return Ok(());
         }
         for (_, overflow) in self.overflows() {
@@ -181,8 +190,18 @@ impl EventSet {
             .for_each(|count| count.store(0, Relaxed));
             overflow.strikes.store(0, Relaxed);
         }
+
+        let pace = &self.pace;
+        for factor in [
+            &pace.applied,
+            &pace.for_throttling,
+            &pace.for_handler,
+            &pace.for_signals,
+        ] {
+            factor.store(1, Relaxed);
+        }
         self.pace.signals.store(0, Relaxed);
-        self.pace.stretch.store(1, Relaxed);
+        self.pace.late.store(0, Relaxed);
         self.pace.checked_at.store(clock::real_nsec(), Relaxed);
         if owner.replace_overflowing(PAPI_NULL, self.handle) {
             Ok(())
@@ -198,8 +217,9 @@ impl EventSet {
             .for_each(|timer| timer.tick_every(TICK));
     }
 
+    #[inline(always)]
     pub(super) fn end_overflow(&self, owner: &Thread) {
-        if self.overflows().next().is_some() {
+        if self.open.has_overflow {
             self.open
                 .timer
                 .iter()
@@ -258,33 +278,52 @@ impl EventSet {
                 Action::Call(_) => {}
             }
         })?;
-        if (self.pace.signals.fetch_add(1, Relaxed) + 1) % CHECK_EVERY == 0 {
-            self.stay_below_throttling();
-        }
+        self.stay_below_throttling();
         Ok(())
     }
 
-    /// Lengthens the periods if thresholds pass faster than the kernel lets a counter interrupt.
+    /// Keeps the periods just long enough that no counter interrupts more often than the kernel allows. It looks at
+    /// every signal, since the kernel may allow only a few in a tick.
     fn stay_below_throttling(&self) {
         let least = self.open.counters().map_or(0, |counters| {
             counters.least_overflow_interval().as_nanos() as u64
         });
+        if least == 0 {
+            return;
+        }
         let now = clock::real_nsec();
         let elapsed = now
             .wrapping_sub(self.pace.checked_at.swap(now, Relaxed))
             .max(1) as u64;
-        for (_, overflow) in self.overflows() {
+        let thresholds = self.overflows().map(|(_, overflow)| {
             let passed = overflow.passed.load(Relaxed);
-            let recent = passed.saturating_sub(overflow.passed_at_check.swap(passed, Relaxed));
-            self.stretch(recent.saturating_mul(least).div_ceil(elapsed));
+            passed.saturating_sub(overflow.passed_at_check.swap(passed, Relaxed))
+        });
+        let needed = thresholds
+            .max()
+            .unwrap_or(0)
+            .saturating_mul(least)
+            .div_ceil(elapsed);
+        let present = self.pace.for_throttling.load(Relaxed);
+        if needed > present {
+            self.stretch(&self.pace.for_throttling, needed);
+        } else if needed.saturating_mul(2) <= present {
+            self.stretch(&self.pace.for_throttling, present / 2);
         }
     }
 
-    fn stretch(&self, factor: u64) {
-        if factor > self.pace.stretch.fetch_max(factor, Relaxed) {
+    /// Changes one of the pace's factors.
+    fn stretch(&self, factor: &AtomicU64, value: u64) {
+        factor.store(value.clamp(1, MOST_DUE), Relaxed);
+        let pace = &self.pace;
+        let factors = [&pace.for_throttling, &pace.for_handler, &pace.for_signals];
+        let greatest = factors
+            .iter()
+            .fold(1, |greatest, factor| factor.load(Relaxed).max(greatest));
+        if pace.applied.swap(greatest, Relaxed) != greatest {
             self.open
                 .counters()
-                .inspect(|counters| counters.stretch_periods(factor));
+                .inspect(|counters| counters.stretch_periods(greatest));
         }
     }
 
@@ -309,11 +348,42 @@ impl EventSet {
         };
         if cost < overflow.threshold - overflow.threshold / 8 {
             overflow.strikes.store(0, Relaxed);
+            if !self.overflows().any(|(_, other)| other.is_outpaced()) {
+                self.stretch(&self.pace.for_handler, 1);
+            }
         } else if overflow.strikes.fetch_add(1, Relaxed) + 1 >= STRIKES {
             overflow
                 .served
                 .fetch_max(overflow.passed.load(Relaxed), Relaxed);
-            self.stretch(cost.saturating_mul(4).div_ceil(overflow.threshold));
+            // A power of two, so that the periods do not change with every call.
+            let factor = cost
+                .saturating_mul(4)
+                .div_ceil(overflow.threshold)
+                .min(MOST_DUE);
+            self.stretch(&self.pace.for_handler, factor.next_power_of_two());
+        }
+    }
+
+    /// At the end of a signal. If serving one takes a whole period, the program would never run again, so the periods
+    /// double until it does not. Now and then they halve again.
+    fn leave_time_for_the_program(&self) {
+        const HALVE_EVERY: u64 = 4;
+        let pace = &self.pace;
+        let (factor, signals) = (
+            pace.for_signals.load(Relaxed),
+            pace.signals.fetch_add(1, Relaxed),
+        );
+        if signals % CHECK_EVERY != 0 && factor == 1 && pace.late.load(Relaxed) == 0 {
+            return;
+        }
+        if !signal::is_overflow_pending() {
+            pace.late.store(0, Relaxed);
+            if signals % HALVE_EVERY == 0 {
+                self.stretch(&pace.for_signals, factor / 2);
+            }
+        } else if pace.late.fetch_add(1, Relaxed) + 1 >= STRIKES || factor > 1 {
+            self.stretch(&pace.for_signals, factor * 2);
+            signal::discard_pending_overflows();
         }
     }
 }
@@ -331,7 +401,7 @@ fn serve(handle: c_int, at: Interruption) -> Option<()> {
     while let Some((index, handler)) = set.next_call() {
         let suspect = set
             .overflows()
-            .any(|(own, overflow)| own == index && overflow.strikes.load(Relaxed) == 1);
+            .any(|(own, overflow)| own == index && overflow.strikes.load(Relaxed) > 0);
         let checking = suspect || (set.pace.calls.fetch_add(1, Relaxed) + 1) % CHECK_EVERY == 0;
         let before = checking.then(|| set.count_of(index));
         // The handler may stop the set, destroy it, or never return.
@@ -347,6 +417,7 @@ fn serve(handle: c_int, at: Interruption) -> Option<()> {
             set.judge_cost(index, set.count_of(index).saturating_sub(before));
         }
     }
+    set.leave_time_for_the_program();
     Some(())
 }
 

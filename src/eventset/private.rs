@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::registry::{self, SharedSet};
-use super::{EventSet, Started, configure, lifecycle, threads};
+use super::{EventSet, Started, configure, direct, lifecycle, threads};
 use crate::abi::PAPI_ENOEVST;
 use crate::error::{Fault, Hot, Result};
 use crate::events::Event;
@@ -38,6 +38,27 @@ impl PrivateSet {
             .ok()
             .filter(|set| set.private_key == self.key)
             .ok_or(&SHUT_DOWN)
+    }
+
+    /// `values` has a place for each event.
+    #[inline(always)]
+    pub fn read(&self, values: &mut [i64]) -> Hot {
+        match direct::read_plain(self.handle, |_, key| {
+            (key == self.key).then_some(&mut *values)
+        }) {
+            Some(()) => Ok(()),
+            None => self.read_otherwise(values),
+        }
+    }
+
+    #[inline(never)]
+    fn read_otherwise(&self, values: &mut [i64]) -> Hot {
+        match direct::read_sums(self.handle, |_, key| {
+            (key == self.key).then_some(&mut *values)
+        }) {
+            Some(()) => Ok(()),
+            None => self.share()?.read(values),
+        }
     }
 
     /// False after a shutdown, and in a forked child.

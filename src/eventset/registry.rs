@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 use super::EventSet;
+use super::direct;
 use super::gate::{Gate, Status};
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_ENOEVST, PAPI_ENOMEM};
 use crate::error::{Error, Fault, Hot, Result};
@@ -38,6 +39,7 @@ static INHERITED: Fault = Fault::new(
 #[repr(C, align(128))]
 struct Slot {
     gate: Gate,
+
     /// The thread that has exclusive access, so that its own signal handler does not wait for it.
     holder: Affinity,
     /// Initialised unless the gate is vacant.
@@ -91,7 +93,7 @@ impl Drop for SharedSet {
     }
 }
 
-/// Pins a set if that is quick. If not, [`pin`] does the work.
+/// Shares a set if that is quick. If not, [`share`] does the work.
 #[inline(always)]
 pub fn try_share(handle: c_int) -> Option<SharedSet> {
     // Knowing that the handle is in the first chunk saves four instructions.
@@ -180,8 +182,9 @@ impl Exclusive {
         let set = unsafe { (*this.slot.set.get()).assume_init_read() };
         this.slot.holder.clear();
         this.slot.gate.vacate();
-        FREE.lock().push(Reverse(this.handle));
+        // First, since it withdraws its handle's offer of direct reads, which must not be a later set's.
         drop(set);
+        FREE.lock().push(Reverse(this.handle));
     }
 }
 
@@ -214,6 +217,7 @@ fn issue_handle() -> Result<c_int> {
         let no_memory = |cause| Error::system("map memory for event sets", &cause);
         if ptr::eq(view(), &EMPTY) {
             let copy = fork::map_wiped_on_fork(size_of::<Directory>()).map_err(no_memory)?;
+            direct::prepare().map_err(no_memory)?;
             VIEW.store(copy.as_ptr().cast(), Release);
         }
         let chunk = fork::map_zeroed(CHUNK * size_of::<Slot>()).map_err(no_memory)?;
@@ -240,6 +244,7 @@ pub fn was_forked() -> bool {
 pub fn adopt_after_fork(disown: impl Fn(&mut EventSet)) {
     for slot in handles().filter_map(|handle| slot_in(&DIRECTORY, handle)) {
         slot.holder.clear();
+
         slot.gate.forget_other_threads();
         if slot.gate.status() == Status::Open {
             // SAFETY: the set exists, and nobody can reach it: either this is the child's only thread, or the view

@@ -1,17 +1,18 @@
-//! Starting, reading and stopping a set. No call here locks, allocates or panics.
+//! Starting and stopping a set. No call here locks, allocates or panics.
 //!
 //! Whatever runs between enabling the counters and disabling them lands in the caller's counts, so bookkeeping comes
-//! before the one and after the other.
+//! before the one and after the other. A set with a lease leaves its counters on, and reads them at those two points.
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::EventSet;
-use super::open_counters::CounterState;
-use super::set::{IS_RUNNING, Phase, RunState};
-use super::values::Effect;
-use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOSUPP, PAPI_ENOTRUN};
+use super::open_counters::FEW_WORDS;
+use super::set::{EventSet, IS_RUNNING};
+use super::state::{Phase, RunState};
+use super::threads::Thread;
+use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOTRUN};
+use crate::components::Source;
+use crate::components::perf::lease::{self, Tenant};
 use crate::components::perf::{PlainGroup, group_buffer};
-use crate::components::{Reading, Source};
 use crate::error::{Fault, Hot};
 
 pub static NOT_RUNNING: Fault = Fault::new(
@@ -22,15 +23,11 @@ static NO_EVENTS: Fault = Fault::new(
     PAPI_EINVAL,
     c"The event set has no events: add one before starting it.",
 );
-static READ_ONLY: Fault = Fault::new(
-    PAPI_ENOSUPP,
-    c"The event set holds a reading, such as a temperature, that cannot be written.",
-);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Started {
     Yes,
-    /// The counters are closed, spoilt or another thread's. `eventset::start` sees to that.
+    /// The counters are closed, untrustworthy or another thread's. `eventset::start` sees to that.
     NeedsCounters,
 }
 
@@ -40,133 +37,12 @@ pub enum Started {
 pub struct SwitchedOff(RunState);
 
 impl EventSet {
-    /// The shortest read: from user space, on the measured thread. If it declines, [`Self::read`] does the work.
-    #[inline(always)]
-    pub fn read_directly<'a>(&self, values: impl FnOnce(usize) -> &'a mut [i64]) -> Option<()> {
-        /// Most sets are no larger, and are read without a loop's bookkeeping.
-        const UNROLLED: usize = 4;
-        let here = self.direct_reader.is_current()?;
-        let states = &self.open.states[..];
-        let values = values(states.len());
-        let count =
-            |state: &CounterState| Some(state.since_baseline(state.page.try_read(here)?) as i64);
-        for index in 0..UNROLLED {
-            let (Some(state), Some(value)) = (states.get(index), values.get_mut(index)) else {
-                return Some(());
-            };
-            *value = count(state)?;
-        }
-        for (state, value) in states.iter().zip(values).skip(UNROLLED) {
-            *value = count(state)?;
-        }
-        Some(())
-    }
-
-    /// The kernel group, if it is running and one `read` of it is the best way to the events' values.
-    #[inline(always)]
-    fn group_to_read(&self) -> Option<PlainGroup<'_>> {
-        let suits = !self.open.is_direct
-            && !self.has_offsets.load(Relaxed)
-            && self.state.get().phase() == Phase::Running;
-        self.open.plain_group().filter(|_| suits)
-    }
-
-    #[inline(always)]
-    fn deliver(
-        &self,
-        effect: Effect,
-        values: &mut [i64],
-        combine: impl Fn(i64, i64) -> i64,
-    ) -> Hot {
-        let Some(group) = self.group_to_read() else {
-            return self.report(effect, |index, counted| {
-                if let Some(value) = values.get_mut(index) {
-                    *value = combine(*value, counted);
-                }
-            });
-        };
-        let mut buffer = group_buffer();
-        for (index, (state, &word)) in self
-            .open
-            .states
-            .iter()
-            .zip(group.read(&mut buffer)?)
-            .enumerate()
-        {
-            let counted = if effect == Effect::Keep {
-                state.since_baseline(word)
-            } else {
-                state.advance(word)
-            };
-            if let Some(value) = values.get_mut(index) {
-                *value = combine(*value, counted as i64);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub fn read(&self, values: &mut [i64]) -> Hot {
-        self.deliver(Effect::Keep, values, |_, counted| counted)
-    }
-
-    /// Adds the counts to `values`, and zeroes them.
-    #[inline(always)]
-    pub fn accumulate(&self, values: &mut [i64]) -> Hot {
-        self.deliver(Effect::Accumulate, values, i64::wrapping_add)
-    }
-
-    /// Copies the counts to `values`, and zeroes them.
-    #[inline(always)]
-    pub fn take(&self, values: &mut [i64]) -> Hot {
-        self.deliver(Effect::Accumulate, values, |_, counted| counted)
-    }
-
-    #[inline(always)]
-    pub fn reset(&self) -> Hot {
-        let seen = self.state.get();
-        if seen.phase() == Phase::Lost && self.state.claim(seen) {
-            self.state.set(seen.with(Phase::Stopped));
-        }
-        self.deliver(Effect::Reset, &mut [], |_, counted| counted)
-    }
-
-    /// Makes the counts carry on from `values`, or sets what the component lets be set.
-    pub fn write(&self, values: &[i64]) -> Hot {
-        self.component()?;
-        self.direct_reader.clear();
-        self.has_offsets.store(true, Relaxed);
-        self.report(Effect::Reset, |_, _| {})?;
-        for (index, (member, &value)) in self.members.iter().zip(values).enumerate() {
-            let word = self
-                .open
-                .layout
-                .event_words
-                .get(index)
-                .and_then(|own_words| own_words.terms.first());
-            let taken = match (self.open.counters(), word) {
-                (Some(counters), Some(&word)) if member.event.formula.is_identity() => {
-                    counters.write(word, value)?
-                }
-                _ => false,
-            };
-            if !taken {
-                if member
-                    .event
-                    .terms
-                    .iter()
-                    .any(|native| native.reading == Reading::Instant)
-                {
-                    return Err(&READ_ONLY);
-                }
-                member.offset.store(value, Relaxed);
-            }
-        }
-        Ok(())
-    }
-
     #[inline(always)]
     pub fn try_start(&self) -> Hot<Started> {
+        let seen = self.state.get();
+        if seen.is(Phase::Stopped, true) && self.start_on_lease(seen).is_some() {
+            return Ok(Started::Yes);
+        }
         let Some(run) = self.prepare_run()? else {
             return Ok(Started::NeedsCounters);
         };
@@ -177,6 +53,54 @@ impl EventSet {
         match enabled.and_then(|()| self.open.check_scheduled()) {
             Ok(()) if self.state.get() == run => Ok(Started::Yes),
             outcome => self.abandon_run(run, outcome),
+        }
+    }
+
+    /// Starts a set whose counters are still on. If it declines, the set is as it was.
+    #[inline(always)]
+    fn start_on_lease(&self, seen: RunState) -> Option<()> {
+        let (tenant, owner) = (self.open.tenant()?, self.owner.as_ref()?);
+        let here = self.open.opener.is_current()?;
+        self.state.claim(seen, Phase::Starting).then_some(())?;
+        if !tenant.resume() {
+            self.state.set(seen);
+            return None;
+        }
+        self.begin_bookkeeping(owner);
+        if self.open.begin_at_pages(here).is_none() {
+            self.begin_at_words(seen)?;
+        }
+        self.offer_direct_reads();
+        self.state.set(seen.next_run());
+        Some(())
+    }
+
+    /// Declines if somebody with a better right took the counters while the set was stopped.
+    #[inline(never)]
+    fn begin_at_words(&self, seen: RunState) -> Option<()> {
+        let mut words = [0; FEW_WORDS];
+        if self.open.read(&mut words).is_err() {
+            self.end_bookkeeping();
+            self.discard_counters();
+            self.state.set(seen);
+            return None;
+        }
+        self.open.begin_at(&words);
+        Some(())
+    }
+
+    /// Turns the counters off, and has the next start open new ones.
+    #[cold]
+    fn discard_counters(&self) {
+        self.open.needs_reopen.store(true, Relaxed);
+        self.open.tenant().inspect(|tenant| tenant.release());
+        let _ = self.disable();
+    }
+
+    #[inline(always)]
+    fn offer_direct_reads(&self) {
+        if let Some(loan) = &self.open.direct {
+            loan.offer();
         }
     }
 
@@ -191,37 +115,63 @@ impl EventSet {
         }
         let open = &self.open;
         let usable = open.opener.is_current().is_some() && !open.needs_reopen.load(Relaxed);
-        let Some(owner) = self
-            .owner
-            .as_ref()
-            .filter(|owner| usable && !owner.would_evict(open.open_order))
+        let Some(owner) =
+            (self.owner.as_ref()).filter(|owner| usable && !owner.would_evict(open.open_order))
         else {
             return Ok(None);
         };
-        if !self.state.claim(seen) {
+        if !self.state.claim(seen, Phase::Starting) {
             return Err(&IS_RUNNING);
+        }
+        if open.open_order != 0 {
+            lease::give_way();
+        }
+        // Under a lease the counters ran on after the last stop.
+        if seen.is_leased() && open.read_last().is_err() {
+            self.discard_counters();
+            self.state.set(seen.leased(false));
+            return Ok(None);
         }
         if let Err(fault) = self.begin_overflow(owner) {
             self.state.set(seen);
             return Err(fault);
         }
-        owner.began_run(open.open_order);
-        open.states
-            .iter()
-            .for_each(|state| state.begin_at(state.last.load(Relaxed)));
-        for member in &self.members {
-            member.offset.store(0, Relaxed);
-            member.floor.store(0, Relaxed);
-        }
-        self.has_offsets.store(false, Relaxed);
-        if open.is_direct {
-            self.direct_reader.set_to_current();
-        }
+        self.begin_bookkeeping(owner);
+        open.begin_at_last();
+        self.offer_direct_reads();
+        let may_lease = open.states.len() <= FEW_WORDS && !open.has_overflow;
+        let run = seen
+            .next_run()
+            .leased(may_lease && open.tenant().is_some_and(Tenant::earn));
         // Counters that run on their own are not running for this set until their baselines have been read.
-        if matches!(open.source, Some(Source::Kernel(_))) {
-            self.state.set(seen.next_run());
+        if open.kernel().is_some() {
+            self.state.set(run);
         }
-        Ok(Some(seen.next_run()))
+        Ok(Some(run))
+    }
+
+    #[inline(always)]
+    fn begin_bookkeeping(&self, owner: &Thread) {
+        owner.began_run(self.open.open_order);
+        if self.has_offsets.load(Relaxed) || !self.open.layout.multiplex_groups.is_empty() {
+            for member in &self.members {
+                member.offset.store(0, Relaxed);
+                member.floor.store(0, Relaxed);
+            }
+            self.has_offsets.store(false, Relaxed);
+        }
+    }
+
+    /// Undoes what the start told others about the run.
+    #[inline(always)]
+    pub(super) fn end_bookkeeping(&self) {
+        if let Some(loan) = &self.open.direct {
+            loan.withdraw();
+        }
+        if let Some(owner) = &self.owner {
+            owner.ended_run(self.open.open_order);
+            self.end_overflow(owner);
+        }
     }
 
     #[inline(never)]
@@ -231,13 +181,7 @@ impl EventSet {
             Some(Source::Other(counters)) => {
                 let begun = counters.start().and_then(|()| {
                     self.open.with_words(|words| {
-                        self.open.peek(words)?;
-                        self.open
-                            .states
-                            .iter()
-                            .zip(&*words)
-                            .for_each(|(state, &word)| CounterState::begin_at(state, word));
-                        Ok(())
+                        self.open.peek(words).map(|()| self.open.begin_at(words))
                     })
                 });
                 self.state.set(run);
@@ -250,19 +194,27 @@ impl EventSet {
         }
     }
 
+    #[inline(always)]
+    fn disable(&self) -> Hot {
+        match self.open.plain_group() {
+            Some(group) => group.disable(),
+            None => self
+                .open
+                .counters()
+                .map_or(Ok(()), |counters| counters.stop()),
+        }
+    }
+
     /// The start failed, or a stop overtook it and may have come before the counters were enabled.
     #[cold]
     fn abandon_run(&self, run: RunState, outcome: Hot) -> Hot<Started> {
         self.open.needs_reopen.store(true, Relaxed);
         if !self.is_running() || self.state.get() == run {
-            let _ = self.open.counters().map(|counters| counters.stop());
+            self.discard_counters();
         }
-        if self.state.claim(run) {
+        if self.state.claim(run, Phase::Stopping) {
             self.end_bookkeeping();
-            self.open
-                .states
-                .iter()
-                .for_each(|state| state.begin_at(state.last.load(Relaxed)));
+            self.open.begin_at_last();
             self.state.set(run.with(Phase::Stopped));
         }
         match outcome {
@@ -275,10 +227,10 @@ impl EventSet {
     #[inline(always)]
     pub fn switch_off(&self) -> SwitchedOff {
         let seen = self.state.get();
-        let group = self
-            .open
-            .plain_group()
-            .filter(|_| seen.phase() == Phase::Running);
+        let group = seen
+            .is(Phase::Running, false)
+            .then(|| self.open.plain_group())
+            .flatten();
         match group.map(PlainGroup::disable) {
             Some(Ok(())) => SwitchedOff(seen),
             _ => SwitchedOff::default(),
@@ -289,7 +241,7 @@ impl EventSet {
         self.stop_after(SwitchedOff::default(), |_| values)
     }
 
-    /// Stops the set. `values` is asked for once the counters are off.
+    /// Stops the set. `values` is asked for once the counting has ended.
     #[inline(always)]
     pub fn stop_after<'a>(
         &self,
@@ -298,24 +250,66 @@ impl EventSet {
     ) -> Hot {
         loop {
             let seen = self.state.get();
-            if seen.phase() != Phase::Running {
+            if seen.is(Phase::Running, true) {
+                if self.state.claim(seen, Phase::Stopping) {
+                    return self.finish_leased_run(seen, values(self.members.len()));
+                }
+            } else if seen.phase() == Phase::Running {
+                let disabled = if off.0 == seen {
+                    Ok(())
+                } else {
+                    self.disable()
+                };
+                if self.state.claim(seen, Phase::Stopping) {
+                    return self.finish_run(seen, disabled, values(self.members.len()));
+                }
+            } else {
                 return Err(self.component().err().unwrap_or(&NOT_RUNNING));
-            }
-            let disabled = match self.open.plain_group() {
-                _ if off.0 == seen => Ok(()),
-                Some(group) => group.disable(),
-                None => self
-                    .open
-                    .counters()
-                    .map_or(Ok(()), |counters| counters.stop()),
-            };
-            if self.state.claim(seen) {
-                return self.finish_run(seen, disabled, values(self.members.len()));
             }
         }
     }
 
     #[inline(always)]
+    fn finish_leased_run(&self, run: RunState, values: &mut [i64]) -> Hot {
+        if self.has_offsets.load(Relaxed) || self.open.end_at_pages(values).is_none() {
+            return self.finish_leased_run_by_words(run, values);
+        }
+        self.end_leased_run(run)
+    }
+
+    #[inline(never)]
+    fn finish_leased_run_by_words(&self, run: RunState, values: &mut [i64]) -> Hot {
+        let mut words = [0; FEW_WORDS];
+        if let Err(fault) = self.open.read(&mut words) {
+            self.end_bookkeeping();
+            self.lose_run(run);
+            return Err(fault);
+        }
+        self.open.store_last(&words);
+        if self.has_only_sums() {
+            self.add_up(&words, values);
+            return self.end_leased_run(run);
+        }
+        self.end_leased_run(run).and_then(|()| self.read(values))
+    }
+
+    #[inline(always)]
+    fn end_leased_run(&self, run: RunState) -> Hot {
+        self.end_bookkeeping();
+        if !self.open.tenant().is_some_and(Tenant::pause) {
+            self.disable_after_lease(run)?;
+        }
+        self.state.set(run.with(Phase::Stopped));
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn disable_after_lease(&self, run: RunState) -> Hot {
+        self.disable().inspect_err(|_| self.lose_run(run))
+    }
+
+    #[inline(never)]
     fn finish_run(&self, run: RunState, disabled: Hot, values: &mut [i64]) -> Hot {
         self.end_bookkeeping();
         let group = self
@@ -333,39 +327,21 @@ impl EventSet {
                 }
                 Ok(())
             }
-            None => self.keep_last_words(),
+            None => self.open.read_last(),
         });
-        if finished.is_err() {
-            self.open.needs_reopen.store(true, Relaxed);
-            self.state.set(run.with(Phase::Lost));
-            return finished;
-        }
+        finished.inspect_err(|_| self.lose_run(run))?;
         self.state.set(run.with(Phase::Stopped));
         if group.is_some() {
-            Ok(())
-        } else {
-            self.read(values)
+            return Ok(());
         }
+        self.warn_of_unmeasured();
+        self.read(values)
     }
 
+    #[cold]
     #[inline(never)]
-    fn keep_last_words(&self) -> Hot {
-        self.open.with_words(|words| {
-            self.open
-                .counters()
-                .map_or(Ok(()), |counters| counters.read(words))?;
-            self.open.store_last(words);
-            self.warn_of_unmeasured(words);
-            Ok(())
-        })
-    }
-
-    /// Undoes what [`Self::prepare_run`] told others about the run.
-    pub(super) fn end_bookkeeping(&self) {
-        self.direct_reader.clear();
-        if let Some(owner) = &self.owner {
-            owner.ended_run(self.open.open_order);
-            self.end_overflow(owner);
-        }
+    fn lose_run(&self, run: RunState) {
+        self.discard_counters();
+        self.state.set(run.with(Phase::Lost));
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ffi::c_int;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32};
 
 use super::open_counters::OpenCounters;
 use super::overflow::{Action, Overflow, Pace};
+use super::state::{Phase, State};
 use super::threads::Thread;
 use crate::abi::{
     PAPI_ATTACHED, PAPI_CPU_ATTACHED, PAPI_EISRUN, PAPI_ENOCMP, PAPI_MULTIPLEXING,
@@ -15,7 +16,6 @@ use crate::abi::{
 use crate::components::Settings;
 use crate::error::{Fault, Hot};
 use crate::events::Event;
-use crate::sys::thread::Affinity;
 
 pub(super) static IS_RUNNING: Fault = Fault::new(
     PAPI_EISRUN,
@@ -25,68 +25,6 @@ static NO_COMPONENT: Fault = Fault::new(
     PAPI_ENOCMP,
     c"The event set has no component yet: add an event, or call PAPI_assign_eventset_component.",
 );
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Phase {
-    Stopped,
-    Running,
-    /// One call is starting or stopping it.
-    Changing,
-    /// Stopped, without the counts of its last run.
-    Lost,
-}
-
-/// A phase, and the number of the run, so that a stop and a new start between two looks do not pass for one run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(transparent)]
-pub(super) struct RunState(u32);
-
-impl RunState {
-    const PHASE: u32 = 0b11;
-
-    #[inline(always)]
-    pub fn phase(self) -> Phase {
-        match self.0 & Self::PHASE {
-            0 => Phase::Stopped,
-            1 => Phase::Running,
-            2 => Phase::Changing,
-            _ => Phase::Lost,
-        }
-    }
-
-    #[inline(always)]
-    pub fn with(self, phase: Phase) -> Self {
-        Self(self.0 & !Self::PHASE | phase as u32)
-    }
-
-    #[inline(always)]
-    pub fn next_run(self) -> Self {
-        Self(self.0.wrapping_add(Self::PHASE + 1)).with(Phase::Running)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct State(AtomicU32);
-
-impl State {
-    #[inline(always)]
-    pub fn get(&self) -> RunState {
-        RunState(self.0.load(Acquire))
-    }
-
-    #[inline(always)]
-    pub fn set(&self, moment: RunState) {
-        self.0.store(moment.0, Release);
-    }
-
-    /// Takes the right to start or stop, unless the state has moved on from `seen`.
-    #[inline(always)]
-    pub fn claim(&self, seen: RunState) -> bool {
-        self.0
-            .compare_exchange(seen.0, seen.with(Phase::Changing).0, AcqRel, Acquire)
-            .is_ok()
-    }
-}
 
 /// An event in a set. Its thread writes to it as it counts, so it has a cache line of its own.
 #[repr(align(64))]
@@ -100,8 +38,6 @@ pub(super) struct Member {
 }
 
 pub struct EventSet {
-    /// The thread that may take the shortest read: set while the counts are nothing but the pages' rise.
-    pub(super) direct_reader: Affinity,
     pub(super) state: State,
     /// Some member has an offset.
     pub(super) has_offsets: AtomicBool,
@@ -122,7 +58,6 @@ pub struct EventSet {
 impl EventSet {
     pub(super) fn new(handle: c_int, owner: Option<Arc<Thread>>) -> Self {
         Self {
-            direct_reader: Affinity::default(),
             state: State::default(),
             has_offsets: AtomicBool::new(false),
             resets: AtomicU32::new(0),
@@ -135,6 +70,10 @@ impl EventSet {
             settings: Settings::default(),
             owner,
         }
+    }
+
+    pub(super) fn close_counters(&mut self) {
+        self.open = OpenCounters::default();
     }
 
     #[inline(always)]
@@ -157,7 +96,7 @@ impl EventSet {
 
     #[inline(always)]
     pub fn is_running(&self) -> bool {
-        matches!(self.state.get().phase(), Phase::Running | Phase::Changing)
+        !matches!(self.state.get().phase(), Phase::Stopped | Phase::Lost)
     }
 
     pub(super) fn check_stopped(&self) -> Hot {

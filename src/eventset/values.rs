@@ -1,13 +1,14 @@
 //! From words to events' values: baselines, scaling of multiplexed counts, formulas and offsets. All of it is hot.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use super::EventSet;
+use super::baseline::{CounterState, rise};
 use super::layout::EventWords;
-use super::open_counters::{CounterState, rise};
-use super::set::{Member, Phase};
+use super::set::Member;
+use super::state::Phase;
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT};
 use crate::error::{Fault, Hot};
 use crate::events::Event;
@@ -32,12 +33,19 @@ static STARVED: Fault = Fault::new(
     c"A multiplexed event has waited seconds for a counter and never had one: pinned events or another tool hold them all.",
 );
 
+static RAN_ELSEWHERE: Fault = Fault::new(
+    PAPI_ECLOST,
+    c"The thread has run on a kind of core that cannot count one of this set's presets. Keep it bound to the kind that it had when the preset was added, and start the set again.",
+);
+
 /// What a call does to the counts that it reports.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Keep,
     /// Zeroes the counts, which the caller has no use for.
     Reset,
+    /// Zeroes the counts, which the set keeps elsewhere.
+    Save,
     /// Zeroes the counts, which the caller adds up.
     Accumulate,
 }
@@ -69,13 +77,23 @@ impl EventSet {
     /// The words as they are now, or were at the last stop.
     #[inline]
     pub(super) fn current_words(&self, words: &mut [u64]) -> Hot {
-        match self.state.get().phase() {
-            Phase::Running | Phase::Changing => self.open.read(words),
-            Phase::Stopped => {
-                self.open.load_last(words);
-                Ok(())
-            }
-            Phase::Lost => Err(&LOST),
+        let kept: fn(&CounterState) -> &AtomicU64 = match self.state.get().phase() {
+            Phase::Running | Phase::Stopping => return self.open.read(words),
+            Phase::Starting => |state| &state.baseline,
+            Phase::Stopped => |state| &state.last,
+            Phase::Lost => return Err(&LOST),
+        };
+        for (state, word) in self.open.states.iter().zip(words) {
+            *word = kept(state).load(Relaxed);
+        }
+        Ok(())
+    }
+
+    fn check_guards(&self, words: &[u64]) -> Hot {
+        let has_risen = |&word: &usize| self.open.states[word].since_baseline(words[word]) > 0;
+        match self.open.layout.guards.iter().any(has_risen) {
+            true => Err(&RAN_ELSEWHERE),
+            false => Ok(()),
         }
     }
 
@@ -95,15 +113,20 @@ impl EventSet {
         let resets = self.resets.load(Relaxed);
         self.open.with_words(|words| {
             match effect {
-                Effect::Reset if self.is_running() => self.open.peek(words)?,
+                Effect::Reset | Effect::Save if self.state.get().phase() == Phase::Running => {
+                    self.open.peek(words)?
+                }
                 _ => self.current_words(words)?,
             }
             self.check_not_starved(words)?;
+            if effect != Effect::Reset {
+                self.check_guards(words)?;
+            }
             for (state, word) in self.open.states.iter().zip(words.iter_mut()) {
                 *word = match effect {
                     _ if state.is_instant => *word,
                     Effect::Keep => state.since_baseline(*word),
-                    Effect::Reset | Effect::Accumulate => state.advance(*word),
+                    _ => state.advance(*word),
                 };
             }
             for (index, member) in self.members.iter().enumerate() {
@@ -121,9 +144,7 @@ impl EventSet {
                         });
                 let offset = match effect {
                     Effect::Keep => member.offset.load(Relaxed),
-                    Effect::Reset | Effect::Accumulate => {
-                        member.offset.swap(repeated.wrapping_neg(), Relaxed)
-                    }
+                    _ => member.offset.swap(repeated.wrapping_neg(), Relaxed),
                 };
                 deliver(index, counted.wrapping_add(offset));
             }
@@ -160,8 +181,16 @@ impl EventSet {
             self.open.states.get(word).map_or(0, to_baseline) + beyond
         };
         let wanted = in_interval(times);
-        let value = if suffices(SLIVER, wanted, in_interval(times + 1)) {
-            evaluate(&member.event, own_words, in_interval)
+        let measured = in_interval(times + 1);
+        let value = if suffices(SLIVER, wanted, measured) {
+            // Where the two times come from different groups, they are read a moment apart.
+            evaluate(&member.event, own_words, |word| {
+                if word == times {
+                    wanted.max(measured)
+                } else {
+                    in_interval(word)
+                }
+            })
         } else {
             // Its rate over the whole run stands in.
             evaluate(&member.event, own_words, |word| {
@@ -178,12 +207,13 @@ impl EventSet {
                 }
                 value.max(floor)
             }
-            Effect::Reset | Effect::Accumulate => value.max(member.floor.swap(0, Relaxed)),
+            _ => value.max(member.floor.swap(0, Relaxed)),
         };
         if effect != Effect::Accumulate || suffices(FIRST_RATE, in_run(times), in_run(times + 1)) {
             return (value, 0);
         }
-        // There is no good rate yet, so a sum is owed this time again once there is one.
+        // The event has had too little time on a counter to be scaled well. Leave this interval in the next one, which
+        // will have a better rate, and take off there what is reported now.
         if let Some(state) = self.open.states.get(times) {
             state.baseline.fetch_sub(wanted, Relaxed);
         }
@@ -220,9 +250,12 @@ impl EventSet {
 
     /// A run can end before every multiplexed event has had a turn. Programs do that on purpose, so it is no error,
     /// but the zero must not pass in silence.
-    pub(super) fn warn_of_unmeasured(&self, words: &[u64]) {
+    pub(super) fn warn_of_unmeasured(&self) {
         static WARNED: AtomicBool = AtomicBool::new(false);
-        let is_unmeasured = self.waiting(words).any(|nanoseconds| nanoseconds > 0);
+        let is_unmeasured = self.open.with_words(|words| {
+            self.current_words(words).is_ok()
+                && self.waiting(words).any(|nanoseconds| nanoseconds > 0)
+        });
         if is_unmeasured && !self.settings.owner_checks_coverage && !WARNED.swap(true, Relaxed) {
             write_stderr([
                 b"PAPI Warning: ",

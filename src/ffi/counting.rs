@@ -104,36 +104,43 @@ unsafe extern "C" fn stop_shared(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // This path cannot panic, and calls nothing unless it leaves by a jump, so it needs no stack frame.
-    let Some(set) = (!values.is_null())
-        .then(|| eventset::try_share(EventSet))
-        .flatten()
-    else {
-        // SAFETY: by the rule.
-        return unsafe { read_after_waiting(EventSet, values) };
-    };
-    // SAFETY: by the rule.
-    match set.read_directly(|count| unsafe { slice::from_raw_parts_mut(values, count) }) {
+    if values.is_null() {
+        return fail_for_null(EventSet);
+    }
+    // SAFETY: the caller's array has a place for each event.
+    match eventset::read_plain(EventSet, |count, _| {
+        Some(unsafe { slice::from_raw_parts_mut(values, count) })
+    }) {
         Some(()) => PAPI_OK,
-        // SAFETY: by the rule, and `values` is not NULL.
-        None => unsafe { read_shared(set, values) },
+        // SAFETY: the same array is passed on, and is not NULL.
+        None => unsafe { read_sums(EventSet, values) },
     }
 }
 
+// `extern "C"` says of the next three that they cannot unwind, so that their callers can jump to them.
+
 #[cold]
 #[inline(never)]
-unsafe extern "C" fn read_after_waiting(handle: c_int, values: *mut c_longlong) -> c_int {
-    // SAFETY: by the rule.
-    unsafe { with_values(handle, values, EventSet::read) }
+extern "C" fn fail_for_null(handle: c_int) -> c_int {
+    hot(|| eventset::share(handle).and(Hot::<()>::Err(&NULL_POINTER)))
 }
 
 #[inline(never)]
-#[allow(
-    improper_ctypes_definitions,
-    reason = "only Rust calls it; the C ABI says that it cannot unwind"
-)]
-unsafe extern "C" fn read_shared(set: SharedSet, values: *mut c_longlong) -> c_int {
-    // SAFETY: by the rule, and the caller has seen that `values` is not NULL.
-    hot(move || set.read(unsafe { slice::from_raw_parts_mut(values, set.event_count()) }))
+unsafe extern "C" fn read_sums(handle: c_int, values: *mut c_longlong) -> c_int {
+    // SAFETY: the caller's array is not NULL, and has a place for each event.
+    match eventset::read_sums(handle, |count, _| {
+        Some(unsafe { slice::from_raw_parts_mut(values, count) })
+    }) {
+        Some(()) => PAPI_OK,
+        // SAFETY: the same array is passed on.
+        None => unsafe { read_through_gate(handle, values) },
+    }
+}
+
+#[inline(never)]
+unsafe extern "C" fn read_through_gate(handle: c_int, values: *mut c_longlong) -> c_int {
+    // SAFETY: the caller's array has a place for each event.
+    unsafe { with_values(handle, values, EventSet::read) }
 }
 
 /// Like `PAPI_read`, and also gives the time of the read, as `PAPI_get_real_cyc` does.

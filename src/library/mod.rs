@@ -90,6 +90,7 @@ pub fn shut_down() {
     eventset::destroy_all();
     threads::forget_all();
     components::defaults::forget();
+    components::perf::release_pmu();
     events::forget_definitions();
     events::component_info::forget();
 }

@@ -24,6 +24,12 @@ pub fn real_nsec() -> i64 {
     boot + clock_nsec(CLOCK_MONOTONIC)
 }
 
+/// [`real_nsec`] from another origin, for differences.
+#[inline(always)]
+pub fn monotonic_nsec() -> i64 {
+    clock_nsec(CLOCK_MONOTONIC)
+}
+
 /// The time-stamp counter or, without one, the time since boot at [`max_mhz`].
 #[inline]
 pub fn real_cycles() -> i64 {

@@ -3,6 +3,17 @@
 /// Far more than any kernel supports. It bounds the memory that a bad list can take.
 const MOST_CPUS: u32 = 1 << 16;
 
+/// The list of CPUs that are in ascending order.
+pub fn format(cpus: &[u32]) -> String {
+    let ranges = cpus
+        .chunk_by(|cpu, next| cpu + 1 == *next)
+        .map(|range| match range {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => range[0].to_string(),
+        });
+    Vec::from_iter(ranges).join(",")
+}
+
 /// The CPUs in a list, in ascending order, or `None` if it is malformed.
 pub fn parse(list: &str) -> Option<Vec<u32>> {
     let mut cpus = Vec::new();

@@ -4,9 +4,12 @@ use std::io;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
 
+use once_cell::race::OnceRef;
+
 use super::lock::{PATIENCE, retry_within};
 
 static GENERATION: AtomicU32 = AtomicU32::new(0);
+static STAMP: OnceRef<AtomicU32> = OnceRef::new();
 static CALLS_INSIDE: AtomicUsize = AtomicUsize::new(0);
 static FORKS_WAITING: AtomicUsize = AtomicUsize::new(0);
 static HANDLERS_INSTALLED: AtomicBool = AtomicBool::new(false);
@@ -20,8 +23,43 @@ pub fn generation() -> u32 {
 /// Called once in a forked child, before it touches anything that it inherited.
 pub fn begin_generation() {
     GENERATION.fetch_add(1, SeqCst);
+    if let Some(word) = STAMP.get() {
+        word.store(0, SeqCst);
+    }
     CALLS_INSIDE.store(0, SeqCst);
     FORKS_WAITING.store(0, SeqCst);
+}
+
+/// Tells in a few instructions that the process is a child of the one that took it, even after a fork that skipped
+/// the handlers.
+pub struct Stamp {
+    word: &'static AtomicU32,
+    value: u32,
+}
+
+impl Stamp {
+    pub fn now() -> Self {
+        let map = || {
+            // SAFETY: the mapping is zeroed, aligned and never freed.
+            map_wiped_on_fork(size_of::<AtomicU32>()).map(|word| unsafe { word.cast().as_ref() })
+        };
+        match STAMP.get_or_try_init(map) {
+            Ok(word) => {
+                let value = generation() + 1;
+                word.store(value, SeqCst);
+                Self { word, value }
+            }
+            Err(_) => Self {
+                word: &GENERATION,
+                value: generation(),
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_stale(&self) -> bool {
+        self.word.load(SeqCst) != self.value
+    }
 }
 
 /// While one of these lives, `fork` in any thread waits, so a child finds every lock free.
@@ -76,8 +114,17 @@ pub fn install_handlers(in_child: extern "C" fn()) {
 
 /// Zeroed, page-aligned memory that is never freed.
 pub fn map_zeroed(bytes: usize) -> io::Result<NonNull<u8>> {
+    map(bytes, 0)
+}
+
+/// Like [`map_zeroed`], with its pages in place.
+pub fn map_populated(bytes: usize) -> io::Result<NonNull<u8>> {
+    map(bytes, libc::MAP_POPULATE)
+}
+
+fn map(bytes: usize, flags: libc::c_int) -> io::Result<NonNull<u8>> {
     let access = libc::PROT_READ | libc::PROT_WRITE;
-    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags;
     // SAFETY: a new anonymous mapping disturbs nothing.
     let memory = unsafe { libc::mmap(ptr::null_mut(), bytes, access, kind, -1, 0) };
     NonNull::new(memory.cast())

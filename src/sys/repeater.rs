@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use std::{io, mem, ptr};
+use std::{io, mem};
 
 use super::fork;
+use super::signal::with_signals_blocked;
 
 /// The thread ends when this is dropped. It takes none of the program's signals.
 pub struct Repeater {
@@ -25,7 +26,9 @@ impl Repeater {
                 thread::park_timeout(interval);
             }
         };
-        let thread = without_signals(|| thread::Builder::new().name("papi".into()).spawn(repeat))?;
+        // A new thread inherits the mask.
+        let thread =
+            with_signals_blocked(|| thread::Builder::new().name("papi".into()).spawn(repeat))?;
         Ok(Self {
             thread: Some(thread),
             is_dismissed,
@@ -45,18 +48,5 @@ impl Drop for Repeater {
             // A forked child has no such thread.
             absent => mem::forget(absent),
         }
-    }
-}
-
-/// A new thread inherits the mask.
-fn without_signals<T>(action: impl FnOnce() -> T) -> T {
-    // SAFETY: all-zero sets are valid, and both outlive the calls.
-    unsafe {
-        let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-        let outcome = action();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
-        outcome
     }
 }

@@ -59,6 +59,71 @@ pub fn listen(listener: fn(Interruption)) -> io::Result<()> {
     Ok(())
 }
 
+/// Runs `action` with every signal blocked on this thread. Safe in a signal handler.
+pub fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
+    // The raw call, since `pthread_sigmask` leaves out the C library's own signals.
+    let set_mask = |mask: u64| {
+        let mut before = 0u64;
+        // SAFETY: the kernel's signal set is one word, and both outlive the call.
+        unsafe {
+            libc::syscall(
+                libc::SYS_rt_sigprocmask,
+                libc::SIG_SETMASK,
+                &raw const mask,
+                &raw mut before,
+                size_of::<u64>(),
+            )
+        };
+        before
+    };
+    let before = set_mask(u64::MAX);
+    let outcome = action();
+    set_mask(before);
+    outcome
+}
+
+fn overflow_mask() -> u64 {
+    1 << (overflow_signal() - 1)
+}
+
+/// Whether an overflow signal waits for this thread, which has it blocked.
+pub fn is_overflow_pending() -> bool {
+    let mut pending = 0u64;
+    // SAFETY: the kernel's signal set is one word.
+    unsafe {
+        arch::syscall3(
+            libc::SYS_rt_sigpending,
+            &raw mut pending as usize,
+            size_of::<u64>(),
+            0,
+        )
+    };
+    pending & overflow_mask() != 0
+}
+
+/// Takes the overflow signals that wait for this thread off its queue, up to a bound, since more may keep coming.
+pub fn discard_pending_overflows() {
+    const MOST: usize = 256;
+    let (mask, no_wait) = (
+        overflow_mask(),
+        libc::timespec {
+            tv_sec: 0,
+            tv_nsec: 0,
+        },
+    );
+    // SAFETY: the mask and the time outlive the call, which is given no place to write to.
+    let take = || unsafe {
+        libc::syscall(
+            libc::SYS_rt_sigtimedwait,
+            &raw const mask,
+            0usize,
+            &raw const no_wait,
+            size_of::<u64>(),
+        )
+    };
+    (0..MOST).find(|_| take() < 0);
+}
+
 /// Sends the overflow signal to the calling thread, after [`listen`].
 pub fn raise() {
     // SAFETY: the call takes no pointer.

@@ -22,6 +22,18 @@ pub fn current_cpu() -> u32 {
     unsafe { libc::sched_getcpu() }.max(0) as u32
 }
 
+/// The CPUs that this thread may run on. Empty if the kernel does not tell.
+pub fn allowed_cpus() -> Vec<u32> {
+    /// Linux's largest `CONFIG_NR_CPUS`.
+    const MOST_CPUS: u32 = 8192;
+    let mut mask = [0u64; (MOST_CPUS / 64) as usize];
+    // SAFETY: the call writes at most the given number of bytes.
+    unsafe { libc::sched_getaffinity(0, size_of_val(&mask), mask.as_mut_ptr().cast()) };
+    (0..MOST_CPUS)
+        .filter(|&cpu| mask[cpu as usize / 64] >> (cpu % 64) & 1 != 0)
+        .collect()
+}
+
 /// The process group of a process, or of this one for 0.
 pub fn process_group(pid: Tid) -> Option<Tid> {
     // SAFETY: any number is a valid argument.
@@ -101,7 +113,7 @@ impl<T: 'static> PerThread<T> {
     }
 
     /// Uses this thread's value, if it has one. Safe in a signal handler.
-    #[inline]
+    #[inline(always)]
     pub fn with<R>(&self, action: impl FnOnce(&T) -> R) -> Option<R> {
         // SAFETY: the pointer is null or a boxed `T`, freed only once this thread has left all its frames.
         unsafe { self.key.get().cast::<T>().as_ref() }.map(action)

@@ -2,6 +2,8 @@
 
 use std::ffi::c_int;
 
+use super::arch;
+
 pub const PROTOCOL_VERSION: usize = 1;
 
 /// The emulator's counters. Accesses are counted at the level that served them.
@@ -124,21 +126,15 @@ impl Subject {
 ///
 /// # Safety
 /// The arguments must be valid for the request.
-#[cfg(target_arch = "x86_64")]
 unsafe fn request(kind: Request, first: usize, second: usize) -> usize {
     const TOOL_BASE: usize = (b'P' as usize) << 24 | (b'X' as usize) << 16;
-    let arguments = [TOOL_BASE + kind as usize, first, second, 0, 0, 0];
-    let answer;
-    // SAFETY: this is Valgrind's marker for a request. The rotations add up to two whole turns.
-    unsafe {
-        std::arch::asm!("rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
-            in("rax") arguments.as_ptr(), inlateout("rdx") 0usize => answer, out("rdi") _, options(nostack));
-    }
-    answer
+    // SAFETY: the caller vouches for the arguments.
+    unsafe { arch::valgrind_request(&[TOOL_BASE + kind as usize, first, second, 0, 0, 0]) }
 }
 
-/// The emulator runs only on x86-64.
-#[cfg(not(target_arch = "x86_64"))]
-unsafe fn request(_: Request, _: usize, _: usize) -> usize {
-    0
+/// Whether the program runs under any tool of Valgrind.
+pub fn is_running() -> bool {
+    const RUNNING_ON_VALGRIND: usize = 0x1001;
+    // SAFETY: the request has no arguments.
+    unsafe { arch::valgrind_request(&[RUNNING_ON_VALGRIND, 0, 0, 0, 0, 0]) != 0 }
 }

@@ -3,13 +3,15 @@
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use super::plan::{GroupPlan, Inherit, Member};
+use super::lease::{Rival, Tenant};
+use super::pages::{MAX_GROUPS, Pages};
+use super::plan::{GroupPlan, Inherit, Member, Schedule};
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ESYS};
 use crate::components::Counters;
 use crate::error::{Fault, Hot};
 use crate::sys::lock::{PATIENCE, retry_within};
 use crate::sys::perf::{Counter, Errno, UserPage, task_has_exited};
-use crate::sys::thread::Tid;
+use crate::sys::thread::{OnThread, Tid};
 
 /// The most counters in one kernel group.
 pub const MAX_GROUP: usize = 256;
@@ -48,7 +50,13 @@ pub(super) struct Trigger {
     pub counter: Counter,
 }
 
+#[derive(Default)]
 pub struct KernelCounters {
+    /// Present if the set may earn a lease. It comes first, so that the lease ends before the descriptors are closed.
+    pub(super) tenant: Option<Tenant>,
+    pub(super) rival: Option<Rival>,
+    /// Present if the opening thread can read every counter from user space.
+    pub(super) pages: Option<Pages>,
     pub(super) groups: Vec<Group>,
     pub(super) triggers: Vec<Trigger>,
     pub(super) inherit: Inherit,
@@ -69,7 +77,7 @@ impl Group {
 
     /// Whether it holds scarce counters for as long as it is enabled.
     pub fn is_pinned_to_hardware(&self) -> bool {
-        self.plan.times.is_none()
+        !self.plan.is_multiplexed()
             && self
                 .plan
                 .members
@@ -77,11 +85,16 @@ impl Group {
                 .any(|member| member.spec.is_scarce())
     }
 
-    /// What follows the group's size: two times if it is multiplexed, then its counts.
+    /// What follows the group's size: its two times unless it is simply pinned, then its counts.
     #[inline(always)]
     pub fn read<'a>(&self, buffer: &'a mut GroupBuffer) -> Hot<&'a [u64]> {
         let size = self.plan.members.len();
-        let expected = size + if self.plan.times.is_some() { 2 } else { 0 };
+        let expected = size
+            + if matches!(self.plan.schedule, Schedule::Pinned) {
+                0
+            } else {
+                2
+            };
         match self.leader.read(buffer) {
             Ok([found, rest @ ..]) if *found == size as u64 && rest.len() == expected => Ok(rest),
             outcome => Err(self.read_fault(outcome.map(<[u64]>::len))),
@@ -97,29 +110,61 @@ impl Group {
         }
     }
 
-    fn add_to(&self, words: &mut [u64]) -> Hot {
-        let mut add = |word: usize, amount: u64| {
-            if let Some(total) = words.get_mut(word) {
-                *total = total.wrapping_add(amount);
-            }
-        };
+    pub fn add_to(&self, words: &mut [u64]) -> Hot {
+        if self.plan.reads_singly {
+            return self.add_singly_to(words);
+        }
         let mut buffer = group_buffer();
-        let mut counts = self.read(&mut buffer)?;
-        if let (Some(times), [enabled, running, rest @ ..]) = (self.plan.times, counts) {
-            add(times.word, if times.reports_enabled { *enabled } else { 0 });
-            add(times.word + 1, *running);
-            counts = rest;
+        let read = self.read(&mut buffer)?;
+        let (times, counts) = read.split_at(read.len() - self.plan.members.len());
+        if let &[enabled, running] = times {
+            self.add_times(words, enabled, running);
         }
         for (member, &count) in self.plan.members.iter().zip(counts) {
-            add(member.word, count);
+            add(words, member.word, count);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn add_singly_to(&self, words: &mut [u64]) -> Hot {
+        for (index, (member, counter)) in self.counters().enumerate() {
+            let read = counter.read_with_times().map_err(|_| &CLOSED)?;
+            let [count, enabled, running] = read.ok_or_else(|| self.read_fault(Ok(0)))?;
+            add(words, member.word, count);
+            if index == 0 {
+                self.add_times(words, enabled, running);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_times(&self, words: &mut [u64], enabled: u64, running: u64) {
+        match &self.plan.schedule {
+            Schedule::Pinned => {}
+            &Schedule::Multiplexed {
+                word,
+                reports_enabled,
+            } => {
+                add(words, word, if reports_enabled { enabled } else { 0 });
+                add(words, word + 1, running);
+            }
+            Schedule::Clock { words: timed } => {
+                timed.iter().for_each(|&word| add(words, word, running))
+            }
+        }
     }
 
     /// An inherited group cannot be read while a task is half-way through gaining or losing its copy.
     fn add_to_when_settled(&self, words: &mut [u64]) -> Hot {
         let attempt = || Some(self.add_to(words)).filter(|outcome| *outcome != Err(&UNSETTLED));
         retry_within(PATIENCE, attempt).unwrap_or(Err(&UNSETTLED))
+    }
+}
+
+fn add(words: &mut [u64], word: usize, amount: u64) {
+    if let Some(total) = words.get_mut(word) {
+        *total = total.wrapping_add(amount);
     }
 }
 
@@ -153,6 +198,7 @@ impl KernelCounters {
 
     pub fn is_plain(&self) -> bool {
         self.sole_group().is_some()
+            && self.rival.is_none()
             && self.inherit == Inherit::No
             && self.attached.is_none()
             && self.sampled().next().is_none()
@@ -168,35 +214,99 @@ impl KernelCounters {
             .iter()
             .enumerate()
             .all(|(index, member)| member.word == index);
-        (in_order && group.plan.times.is_none()).then_some(group)
+        (in_order && group.plan.schedule == Schedule::Pinned).then_some(group)
     }
 
     pub fn is_pinned_to_hardware(&self) -> bool {
         self.groups.iter().any(Group::is_pinned_to_hardware)
     }
 
-    /// A page for each word, if the opening thread can read them all from user space. A page keeps its event alive.
-    pub fn map_pages(&self) -> Option<Vec<UserPage>> {
-        let group = self.sole_group().filter(|group| {
-            group
-                .plan
-                .members
-                .iter()
-                .all(|member| member.spec.user_read)
-        })?;
-        group
-            .counters()
-            .map(|(_, counter)| counter.page())
-            .collect()
+    /// Whether any counter serves this word. On a CPU of one kind, none serves the events of the other kinds of core.
+    pub fn counts(&self, word: usize) -> bool {
+        self.groups
+            .iter()
+            .flat_map(|group| &group.plan.members)
+            .any(|member| member.word == word)
+    }
+
+    /// Prepares reads from user space and restarts without a system call, where the counters allow them.
+    pub fn map_pages(&mut self) {
+        let page_of = |(member, counter): (&Member, &Counter)| {
+            Some((member.word, counter.page().filter(UserPage::allows_reads)?))
+        };
+        let mut members = self.groups.iter().flat_map(|group| &group.plan.members);
+        let is_sampled = self.sampled().next().is_some();
+        // The pages of a throttled counter would pass for those of another kind of core.
+        let may_map = members.all(|member| member.spec.user_read)
+            && self.groups.len() <= if is_sampled { 1 } else { MAX_GROUPS };
+        let groups = self
+            .groups
+            .iter()
+            .map(|group| group.counters().map(page_of).collect());
+        self.pages = may_map
+            .then(|| groups.collect::<Option<_>>())
+            .flatten()
+            .map(Pages::new);
+        let leaders = self.groups.iter().map(|group| group.leader.descriptor());
+        self.tenant = (self.pages.is_some() && !is_sampled)
+            .then(|| Tenant::new(leaders.collect()))
+            .flatten();
+    }
+
+    /// A mapped page would keep a closed sibling in its group.
+    pub fn unmap_pages(&mut self) {
+        (self.tenant, self.pages) = (None, None);
+    }
+
+    #[inline(always)]
+    pub fn pages(&self) -> Option<&Pages> {
+        self.pages.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn tenant(&self) -> Option<&Tenant> {
+        self.tenant.as_ref()
+    }
+
+    /// Like [`Counters::read`], on the thread that opened them: from user space if possible.
+    #[inline(never)]
+    pub fn read_here(&self, here: OnThread, words: &mut [u64]) -> Hot {
+        /// A read of the pages fails if the kernel interrupts it.
+        const ATTEMPTS: usize = 3;
+        let Some(pages) = &self.pages else {
+            return self.read(words);
+        };
+        for _ in 0..ATTEMPTS {
+            words.fill(0);
+            if pages.read(here, words).is_some() {
+                return Ok(());
+            }
+        }
+        words.fill(0);
+        let residence = pages.residence();
+        self.read(words)?;
+        residence.inspect(|&residence| pages.mark_checked(residence));
+        Ok(())
     }
 
     /// Fails if a pinned group did not get its counters.
     pub fn check_scheduled(&self) -> Hot {
+        if self.triggers.is_empty() && self.pages.as_ref().is_some_and(Pages::confirm_start) {
+            return Ok(());
+        }
         let mut pinned = self
             .groups
             .iter()
             .filter(|group| group.is_pinned_to_hardware());
-        pinned.try_for_each(|group| group.add_to_when_settled(&mut []))
+        pinned.try_for_each(|group| group.add_to_when_settled(&mut []))?;
+        let mut triggers = self
+            .triggers
+            .iter()
+            .filter(|trigger| trigger.member.spec.is_core());
+        match triggers.any(|trigger| trigger.counter.read_with_times() == Ok(None)) {
+            true => Err(&OUT_OF_COUNTERS),
+            false => Ok(()),
+        }
     }
 
     fn sampled(&self) -> impl Iterator<Item = (&Member, &Counter)> {
@@ -212,9 +322,20 @@ impl KernelCounters {
         )
     }
 
-    /// Triggers come last, so that a count has always reached the threshold that its trigger reports.
-    fn switches(&self) -> impl Iterator<Item = &Counter> {
-        let leaders = self.groups.iter().map(|group| &group.leader);
+    /// The counters to enable and disable, in order. A clock runs only while the groups that it times do. Triggers
+    /// come last, so that a count has always reached the threshold that its trigger reports.
+    #[inline(always)]
+    fn switches(&self, clocks_first: bool) -> impl Iterator<Item = &Counter> {
+        let clocks = self
+            .groups
+            .partition_point(|group| matches!(group.plan.schedule, Schedule::Clock { .. }));
+        let (clocks, others) = self.groups.split_at(clocks);
+        let (first, second) = if clocks_first {
+            (clocks, others)
+        } else {
+            (others, clocks)
+        };
+        let leaders = first.iter().chain(second).map(|group| &group.leader);
         leaders.chain(self.triggers.iter().map(|trigger| &trigger.counter))
     }
 }
@@ -230,20 +351,22 @@ impl Counters for KernelCounters {
         if self.attached.is_some_and(task_has_exited) {
             return Err(&TARGET_EXITED);
         }
+        self.rival.iter().for_each(Rival::begin);
         if self.from_exec {
             return Ok(());
         }
         self.stretch_periods(1);
-        self.switches()
+        self.switches(false)
             .try_for_each(Counter::enable)
             .map_err(|_| &CLOSED)
     }
 
     fn stop(&self) -> Hot {
         let failures = self
-            .switches()
+            .switches(true)
             .filter(|counter| counter.disable().is_err())
             .count();
+        self.rival.iter().for_each(Rival::end);
         if failures == 0 { Ok(()) } else { Err(&CLOSED) }
     }
 

@@ -4,10 +4,13 @@ mod capacity;
 mod counters;
 mod diagnosis;
 pub mod encoding;
+mod filter;
+pub mod lease;
 #[allow(unsafe_code)]
 pub mod libpfm;
 mod offered;
 mod open;
+mod pages;
 mod places;
 mod plan;
 pub mod resolver;
@@ -18,13 +21,14 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ffi::c_int;
 
-pub use capacity::reads_from_user_space;
+pub use capacity::{reads_from_user_space, release_pmu};
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
-pub use plan::user_reads_wanted;
+pub use pages::Pages;
+pub use plan::user_reads_allowed;
 
 use self::encoding::{Class, NativeEvent};
 use self::open::Opener;
-use self::resolver::{Pmus, QUALIFIERS, Scope};
+use self::resolver::{GUARD_SUFFIX, Pmus, QUALIFIERS, Scope};
 use super::preset::PRESETS;
 use super::{Component, Descriptor, Native, Request, Source};
 use crate::abi::{
@@ -128,7 +132,13 @@ impl Perf {
         };
         Ok(Native {
             units,
-            note: event.note,
+            note: [
+                &event.note,
+                filter::note(self.machine(), &event.kernel.parts),
+            ]
+            .join(" ")
+            .trim()
+            .to_owned(),
             ..Native::new(event.name, description, event.kernel)
         })
     }
@@ -179,16 +189,28 @@ impl Component for Perf {
     }
 
     fn resolve(&self, name: &str) -> Result<Native> {
+        if let Some(guarded) = name.strip_suffix(GUARD_SUFFIX) {
+            let native = self.resolve(guarded)?;
+            return Ok(Native {
+                name: native.name + GUARD_SUFFIX,
+                is_guard: true,
+                ..native
+            });
+        }
         self.native(self.machine().resolve(name)?)
     }
 
     fn open(&self, request: &Request) -> Result<Source> {
-        Opener {
-            machine: self.machine(),
-            request,
+        let machine = self.machine();
+        let counters = Opener { machine, request }.open()?;
+        if counters
+            .groups
+            .iter()
+            .any(|group| group.plan.core_specs().next().is_some())
+        {
+            capacity::reserve_pmu_from_second_use(machine);
         }
-        .open()
-        .map(Source::Kernel)
+        Ok(Source::Kernel(counters))
     }
 
     fn reshape(&self, source: &mut Source, request: &Request) -> Result<bool> {

@@ -3,21 +3,26 @@
 use std::io;
 use std::time::Duration;
 
-use super::counters::{Group, KernelCounters, MAX_GROUP, Trigger, group_buffer};
+use super::counters::{Group, KernelCounters, MAX_GROUP, OUT_OF_COUNTERS, Trigger};
 use super::diagnosis::{self, Attempt};
 use super::encoding::{Class, Levels};
+use super::lease::{self, Rival};
 use super::places::Target;
 use super::plan::{GroupPlan, Inherit, Member, Plan, Spec};
 use super::resolver::Pmus;
-use crate::abi::{PAPI_ECOUNT, PAPI_ESYS};
+use super::{capacity, filter};
+use crate::abi::{PAPI_ECOUNT, PAPI_ENOSUPP, PAPI_ESYS};
 use crate::components::Request;
 use crate::error::{Error, Result};
-use crate::machine::access::Access;
+use crate::machine::files;
+
 use crate::sys::perf::{Attributes, Counter, Place};
-use crate::sys::root::Root;
 
 /// How often to start over when a process gains threads while their counters are being opened.
 const ATTEMPTS: usize = 50;
+
+/// Some Intel cores take no shorter period than one of these.
+const LEAST_PERIODS: [u64; 2] = [32, 128];
 
 /// Opens one counter. A PMU such as `msr` refuses to tell privilege levels apart, and then counts them all.
 fn open_counter(
@@ -49,9 +54,10 @@ pub struct Opener<'a> {
 
 impl Opener<'_> {
     pub fn open(&self) -> Result<KernelCounters> {
+        lease::give_way();
         for _ in 0..ATTEMPTS {
             let target = Target::of(self.request.settings)?;
-            let counters = self.open_plan(Plan::new(self.machine, self.request, &target)?)?;
+            let counters = self.open_plan(self.plan(&target)?)?;
             // A thread born meanwhile may or may not have inherited a counter, and nothing tells which.
             if target.inherit == Inherit::No
                 || Target::of(self.request.settings)?.is_within(&target)
@@ -63,6 +69,34 @@ impl Opener<'_> {
             PAPI_ESYS,
             "The process starts threads faster than counters can be opened on them. Add the events before it does.",
         ))
+    }
+
+    fn plan(&self, target: &Target) -> Result<Plan> {
+        let mut plan = Plan::new(self.machine, self.request, target)?;
+        for member in plan.groups.iter_mut().flat_map(|group| &mut group.members) {
+            if member.spec.is_core() {
+                filter::check(self.machine, member.spec.part)
+                    .map_err(|error| error.about(self.name_of(member)))?;
+                member.spec.period = accepted_period(member.spec);
+            }
+        }
+        plan.separate_triggers(|specs| capacity::fit(self.machine, specs, false));
+        let shares_counter = plan
+            .groups
+            .iter()
+            .flat_map(GroupPlan::core_specs)
+            .any(|spec| spec.period > 0);
+        // Without a tick the kernel never resets its tally of interrupts, so it would stop the counter at any rate.
+        if shares_counter
+            && files::cpu_list(self.machine.root(), format!("{}/nohz_full", files::CPUS))?
+                .is_some_and(|cpus| !cpus.is_empty())
+        {
+            return Err(Error::new(
+                PAPI_ENOSUPP,
+                "No counter is free for its overflow.",
+            ));
+        }
+        Ok(plan)
     }
 
     fn open_plan(&self, plan: Plan) -> Result<KernelCounters> {
@@ -82,18 +116,24 @@ impl Opener<'_> {
         if let Some(error) = vanished.filter(|_| groups.is_empty() || plan.inherit == Inherit::No) {
             return Err(error);
         }
-        let samples_hardware = groups
-            .iter()
-            .flat_map(|group| &group.plan.members)
-            .any(|member| member.spec.period > 0);
+        let samples_hardware = (groups.iter().flat_map(|group| group.plan.core_specs()))
+            .any(|spec| spec.period > 0)
+            || plan.triggers.iter().any(|member| member.spec.is_core());
+        let inherits = plan.inherit != Inherit::No;
+        let is_rival = |group: &Group| {
+            let plan = &group.plan;
+            plan.core_specs().next().is_some()
+                && (plan.place.task != 0 || plan.is_multiplexed() || inherits)
+        };
         let counters = KernelCounters {
+            rival: groups.iter().any(is_rival).then(Rival::default),
             triggers: plan
                 .triggers
                 .into_iter()
                 .map(|member| self.open_trigger(member))
                 .collect::<Result<_>>()?,
             least_overflow_interval: if samples_hardware {
-                unthrottled_interval()?
+                unthrottled_interval(self.machine)?
             } else {
                 Duration::ZERO
             },
@@ -102,11 +142,17 @@ impl Opener<'_> {
             attached: self.request.settings.attached,
             from_exec: self.request.settings.from_exec,
             groups,
+            ..KernelCounters::default()
         };
-        counters
-            .groups
-            .iter()
-            .try_for_each(|group| self.probe_schedulable(group))?;
+        // A rival is in the way of stopped sets from its trial run on.
+        counters.rival.iter().for_each(Rival::begin);
+        // The threads of a process have the same groups, so one thread stands for all.
+        let first_task = counters.groups.first().map(|group| group.plan.place.task);
+        let mut checked = counters.groups.iter().filter(|group| {
+            Some(group.plan.place.task) == first_task || group.plan.place.task <= 0
+        });
+        checked.try_for_each(|group| self.probe_schedulable(group))?;
+        counters.rival.iter().for_each(Rival::end);
         Ok(counters)
     }
 
@@ -146,9 +192,9 @@ impl Opener<'_> {
         leader: Option<&Counter>,
     ) -> Result<Counter> {
         let member = &plan.members[index];
-        let as_sibling = |spec: &Spec| spec.attributes(inherit);
+        let as_sibling = |spec: &Spec| plan.sibling_attributes(spec, inherit);
         let as_leader = |spec: &Spec| {
-            let mut attributes = plan.leader_attributes(as_sibling(spec));
+            let mut attributes = plan.leader_attributes(spec, inherit);
             attributes.set_enable_on_exec(self.request.settings.from_exec.into());
             attributes
         };
@@ -176,32 +222,39 @@ impl Opener<'_> {
     }
 
     fn open_trigger(&self, member: Member) -> Result<Trigger> {
-        let place = Place { task: 0, cpu: -1 };
-        let mut attributes = member.spec.attributes(Inherit::No);
+        let place = Place::CALLER;
+        let mut attributes = member.spec.timed_attributes(Inherit::No);
         attributes.set_disabled(1);
+        attributes.set_pinned(member.spec.is_core().into());
         let opened = Counter::open(&attributes, place, None)
             .and_then(|counter| counter.signal_this_thread().map(|()| counter));
         let counter = opened.map_err(|cause| self.explain(&cause, &member, place, Inherit::No))?;
         Ok(Trigger { member, counter })
     }
 
-    /// The kernel checks a group against an idle PMU. Only running it shows whether the NMI watchdog leaves room.
+    /// The kernel has checked the group against an idle PMU at best. A moment's run shows whether the NMI watchdog and
+    /// other tools leave room. Where that cannot be had, or shows nothing, the watchdog is allowed for on paper.
     fn probe_schedulable(&self, group: &Group) -> Result<()> {
-        let sampled = group
-            .plan
-            .members
-            .iter()
-            .any(|member| member.spec.period > 0);
-        if !self.request.may_probe || sampled || !group.is_pinned_to_hardware() {
+        if !group.is_pinned_to_hardware() {
             return Ok(());
         }
-        let _ = (group.leader.enable(), group.leader.disable());
-        match group.read(&mut group_buffer()) {
-            Err(fault) if *fault == super::counters::OUT_OF_COUNTERS => {
-                Err(self.conflict(&group.plan.members))
-            }
-            _ => Ok(()),
+        let plan = &group.plan;
+        let may_run =
+            self.request.may_probe && plan.members.iter().all(|member| member.spec.period == 0);
+        let is_evicted = may_run && {
+            let _ = (group.leader.enable(), group.leader.disable());
+            group.add_to(&mut []) == Err(&OUT_OF_COUNTERS)
+        };
+        // Another task may be asleep, and this thread may be on another kind of core.
+        let has_run = may_run
+            && (plan.place.task < 0
+                || (plan.place == Place::CALLER && !plan.is_on_one_kind_of_core()));
+        if is_evicted
+            || !(has_run || capacity::fit(self.machine, &Vec::from_iter(plan.core_specs()), true))
+        {
+            return Err(self.conflict(&plan.members));
         }
+        Ok(())
     }
 
     /// Adds siblings to a lone group or takes some away, leaving the other counters open.
@@ -209,11 +262,8 @@ impl Opener<'_> {
         if !counters.own_thread || !counters.is_plain() {
             return Ok(false);
         }
-        let mut plan = Plan::new(
-            self.machine,
-            self.request,
-            &Target::of(self.request.settings)?,
-        )?;
+        lease::give_way();
+        let mut plan = self.plan(&Target::of(self.request.settings)?)?;
         let (Some(wanted), [], [], true) = (
             plan.groups.pop(),
             &plan.groups[..],
@@ -223,7 +273,7 @@ impl Opener<'_> {
             return Ok(false);
         };
         let group = &mut counters.groups[0];
-        if (wanted.place, wanted.times) != (group.plan.place, group.plan.times) {
+        if (wanted.place, &wanted.schedule) != (group.plan.place, &group.plan.schedule) {
             return Ok(false);
         }
         // Which of the present members stay, if the wanted ones begin with those in their order.
@@ -261,7 +311,10 @@ impl Opener<'_> {
     }
 
     fn name_of(&self, member: &Member) -> &str {
-        &self.request.natives[member.word].name
+        let native = self.request.natives.get(member.word);
+        native.map_or("the count of time on its kind of core", |native| {
+            &native.name
+        })
     }
 
     fn conflict(&self, members: &[Member]) -> Error {
@@ -285,10 +338,25 @@ impl Opener<'_> {
     }
 }
 
+/// The period, or the shortest longer one that the kernel takes. A signal only prompts a look at the counts, so a
+/// longer period merges calls and loses none.
+fn accepted_period(spec: Spec) -> u64 {
+    let longer = LEAST_PERIODS
+        .into_iter()
+        .filter(|&least| (1..least).contains(&spec.period));
+    let is_accepted = |&period: &u64| {
+        let mut attributes = Spec { period, ..spec }.attributes(Inherit::No);
+        attributes.set_disabled(1);
+        Counter::open(&attributes, Place::CALLER, None).is_ok()
+    };
+    let is_in_doubt = longer.clone().next().is_some();
+    let found = is_in_doubt.then(|| [spec.period].into_iter().chain(longer).find(is_accepted));
+    found.flatten().unwrap_or(spec.period)
+}
+
 /// The kernel stops a counter that interrupts more often than its sample rate allows. This leaves a margin.
-fn unthrottled_interval() -> Result<Duration> {
-    let rate = Access::read(&Root::system())?
-        .max_sample_rate
+fn unthrottled_interval(machine: &Pmus) -> Result<Duration> {
+    let rate = files::number::<u32>(machine.root(), "proc/sys/kernel/perf_event_max_sample_rate")?
         .filter(|&rate| rate > 0);
     Ok(rate.map_or(Duration::ZERO, |rate| Duration::from_millis(1250) / rate))
 }

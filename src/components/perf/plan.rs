@@ -1,8 +1,5 @@
 //! From an event set's request to the kernel groups that serve it.
 
-use std::env;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-
 use super::encoding::{Class, KernelEvent, Levels, Part};
 use super::places;
 use super::resolver::Pmus;
@@ -12,12 +9,19 @@ use crate::abi::{
 use crate::components::{Native, Request};
 use crate::error::{Error, Result};
 use crate::sys::arch::USER_READ_CONFIG1;
+use crate::sys::environment::Feature;
 use crate::sys::perf::{
     Attributes, PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING,
-    Place,
+    Place, kernel_is_before_4_13,
 };
+use crate::sys::valgrind;
 
-/// One counter, apart from where it stands.
+/// The word of a counter whose count nobody wants.
+pub const NO_WORD: usize = usize::MAX;
+
+const TIMES: u64 = (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING) as u64;
+
+/// One counter's attributes, without its task, CPU or group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spec {
     pub part: Part,
@@ -35,26 +39,43 @@ pub struct Member {
     pub word: usize,
 }
 
-/// Where a multiplexed group's times go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Times {
-    /// The word of the enabled time. The running time has the next one.
-    pub word: usize,
-    /// The core PMUs of a hybrid CPU are enabled for the same time, which only one of them reports.
-    pub reports_enabled: bool,
+/// How a group gets its counters, and where its times go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// It has them all the time, or fails.
+    Pinned,
+    /// It takes turns. Its enabled time goes to `word`, and its running time to the next.
+    Multiplexed {
+        word: usize,
+        /// False where another group gives that time.
+        reports_enabled: bool,
+    },
+    /// It is pinned, so its running time is the time spent on its kind of core. That goes to `words`, as the enabled
+    /// time of events that only some kinds of core count.
+    Clock { words: Vec<usize> },
 }
 
 #[derive(Clone, Debug)]
 pub struct GroupPlan {
     pub place: Place,
     /// The PMU that the group is confined to. The kernel refuses a group that spans two.
-    pmu: Option<(Class, u32)>,
-    pub times: Option<Times>,
+    pmu: Option<Pmu>,
+    pub schedule: Schedule,
     pub members: Vec<Member>,
+    /// Each member is read by itself.
+    pub reads_singly: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pmu {
+    /// One kind of core of a hybrid CPU.
+    Core(u8),
+    Uncore(u32),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Inherit {
+    #[default]
     No,
     Threads,
     ThreadsAndProcesses,
@@ -63,7 +84,7 @@ pub enum Inherit {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub groups: Vec<GroupPlan>,
-    /// Software events overflow on a counter of their own, so that the kernel's throttling cannot touch the count.
+    /// Events overflow on a counter of their own, since the kernel stops a counter that interrupts too often.
     pub triggers: Vec<Member>,
     pub inherit: Inherit,
     /// Only the calling thread is counted, on any CPU.
@@ -71,6 +92,22 @@ pub struct Plan {
 }
 
 impl Spec {
+    pub fn in_user_mode(part: Part) -> Self {
+        let levels = Levels {
+            user: true,
+            kernel: false,
+            hypervisor: false,
+        };
+        Self {
+            part,
+            levels,
+            exclude_host: false,
+            exclude_guest: false,
+            period: 0,
+            user_read: false,
+        }
+    }
+
     pub fn is_core(&self) -> bool {
         matches!(self.part.class, Class::Core { .. })
     }
@@ -101,20 +138,52 @@ impl Spec {
         attributes.set_inherit_thread((inherit == Inherit::Threads).into());
         attributes
     }
+
+    /// The attributes of a counter that is read by itself, with its times.
+    pub fn timed_attributes(&self, inherit: Inherit) -> Attributes {
+        Attributes {
+            read_format: TIMES,
+            ..self.attributes(inherit)
+        }
+    }
 }
 
 impl GroupPlan {
-    /// A plain group is pinned: if it cannot have its counters, reading it fails instead of giving less.
-    pub fn leader_attributes(&self, mut attributes: Attributes) -> Attributes {
-        attributes.set_disabled(1);
-        attributes.set_pinned(self.times.is_none().into());
-        attributes.read_format = match self.times {
-            Some(_) => {
-                PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING
-            }
-            None => PERF_FORMAT_GROUP,
+    pub fn is_multiplexed(&self) -> bool {
+        matches!(self.schedule, Schedule::Multiplexed { .. })
+    }
+
+    pub fn is_on_one_kind_of_core(&self) -> bool {
+        matches!(self.pmu, Some(Pmu::Core(_)))
+    }
+
+    pub fn core_specs(&self) -> impl Iterator<Item = Spec> {
+        self.members
+            .iter()
+            .map(|member| member.spec)
+            .filter(Spec::is_core)
+    }
+
+    pub fn sibling_attributes(&self, spec: &Spec, inherit: Inherit) -> Attributes {
+        match self.reads_singly {
+            true => spec.timed_attributes(inherit),
+            false => spec.attributes(inherit),
         }
-        .into();
+    }
+
+    /// A pinned group that cannot have its counters fails its reads, instead of giving less.
+    pub fn leader_attributes(&self, spec: &Spec, inherit: Inherit) -> Attributes {
+        let mut attributes = self.sibling_attributes(spec, inherit);
+        attributes.set_disabled(1);
+        attributes.set_pinned((!self.is_multiplexed()).into());
+        if !self.reads_singly {
+            let times = if self.schedule == Schedule::Pinned {
+                0
+            } else {
+                TIMES
+            };
+            attributes.read_format = u64::from(PERF_FORMAT_GROUP) | times;
+        }
         attributes
     }
 }
@@ -139,7 +208,38 @@ impl Plan {
         if !request.multiplex_groups.is_empty() {
             plan.share_times(machine)?;
         }
+        if plan.inherit != Inherit::No && kernel_is_before_4_13() {
+            plan.groups
+                .iter_mut()
+                .for_each(|group| group.reads_singly = true);
+        }
         Ok(plan)
+    }
+
+    /// Moves each pinned group's sampling to triggers, where the core has counters to spare for them.
+    pub fn separate_triggers(&mut self, fit: impl Fn(&[Spec]) -> bool) {
+        for group in self
+            .groups
+            .iter_mut()
+            .filter(|group| group.place == Place::CALLER)
+        {
+            let sampled = group.core_specs().filter(|spec| spec.period > 0);
+            let specs: Vec<Spec> = group.core_specs().chain(sampled).collect();
+            if specs.len() > group.core_specs().count() && fit(&specs) {
+                for member in group
+                    .members
+                    .iter_mut()
+                    .filter(|member| member.spec.period > 0)
+                {
+                    let spec = Spec {
+                        user_read: false,
+                        ..member.spec
+                    };
+                    self.triggers.push(Member { spec, ..*member });
+                    member.spec.period = 0;
+                }
+            }
+        }
     }
 
     fn add(
@@ -157,14 +257,14 @@ impl Plan {
             ));
         }
         let period = request.periods.get(word).copied().unwrap_or_default();
-        let bundle = request
-            .multiplex_groups
-            .iter()
-            .position(|bundle| bundle.contains(&word));
-        let times = bundle.map(|bundle| Times {
-            word: request.natives.len() + 2 * bundle,
-            reports_enabled: true,
-        });
+        let mut multiplex_groups = request.multiplex_groups.iter();
+        let schedule = match multiplex_groups.position(|words| words.contains(&word)) {
+            Some(index) => Schedule::Multiplexed {
+                word: request.natives.len() + 2 * index,
+                reports_enabled: true,
+            },
+            None => Schedule::Pinned,
+        };
         let mut is_placed = false;
         for (index, &part) in event.parts.iter().enumerate() {
             let mut spec = Spec {
@@ -181,13 +281,10 @@ impl Plan {
                     core,
                     user_readable,
                 } => {
-                    let alone = self.own_thread && event.cpus.is_empty() && times.is_none();
-                    spec.user_read = user_readable && alone && user_reads_wanted();
-                    let any_core = Class::Core {
-                        core,
-                        user_readable: true,
-                    };
-                    pmu = (machine.core_pmus()?.len() > 1).then_some((any_core, 0));
+                    let alone =
+                        self.own_thread && event.cpus.is_empty() && schedule == Schedule::Pinned;
+                    spec.user_read = user_readable && alone && user_reads_allowed();
+                    pmu = (machine.core_pmus()?.len() > 1).then_some(Pmu::Core(core));
                 }
                 Class::Software if period > 0 && event.cpus.is_empty() => {
                     self.triggers.push(Member { spec, word });
@@ -196,13 +293,14 @@ impl Plan {
                 _ if period > 0 => {
                     return Err(Error::new(PAPI_ENOSUPP, "Its PMU has no interrupt."));
                 }
-                Class::Uncore => pmu = Some((Class::Uncore, part.encoding.pmu_type)),
+                Class::Uncore => pmu = Some(Pmu::Uncore(part.encoding.pmu_type)),
                 Class::Software | Class::Auxiliary => {}
             }
             for place in target.places(event, part.class, &request.natives[word].name) {
-                if event.part_counts_on(index, place.cpu) {
-                    is_placed = true;
-                    self.group(place, pmu, times)
+                let counts_there = event.part_counts_on(index, place.cpu);
+                is_placed |= counts_there;
+                if counts_there && !is_on_other_kind_of_core(machine, pmu, place)? {
+                    self.group(place, pmu, &schedule)
                         .members
                         .push(Member { spec, word });
                 }
@@ -216,55 +314,111 @@ impl Plan {
         Ok(())
     }
 
-    fn group(
-        &mut self,
-        place: Place,
-        pmu: Option<(Class, u32)>,
-        times: Option<Times>,
-    ) -> &mut GroupPlan {
-        let found = self
-            .groups
-            .iter()
-            .position(|group| (group.place, group.pmu, group.times) == (place, pmu, times));
-        let index = found.unwrap_or_else(|| {
+    fn group(&mut self, place: Place, pmu: Option<Pmu>, schedule: &Schedule) -> &mut GroupPlan {
+        let is_it =
+            |group: &GroupPlan| (group.place, group.pmu, &group.schedule) == (place, pmu, schedule);
+        let index = self.groups.iter().position(is_it).unwrap_or_else(|| {
             self.groups.push(GroupPlan {
                 place,
                 pmu,
-                times,
+                schedule: schedule.clone(),
                 members: Vec::new(),
+                reads_singly: false,
             });
             self.groups.len() - 1
         });
         &mut self.groups[index]
     }
 
-    /// On a hybrid CPU, a bundle's groups must between them be able to run all the time. Otherwise time spent on the
-    /// other kind of core would look like time without a counter, and be scaled up.
+    /// On a hybrid CPU a group is enabled, but cannot run, while its task is on another kind of core. That must not
+    /// look like time without a counter, or the count would be scaled up for it.
     fn share_times(&mut self, machine: &Pmus) -> Result<()> {
+        let word_of = |group: &GroupPlan| match group.schedule {
+            Schedule::Multiplexed { word, .. } => Some(word),
+            _ => None,
+        };
         for index in 0..self.groups.len() {
-            let group = &self.groups[index];
-            let Some((Class::Core { core, .. }, _)) = group.pmu else {
+            let group @ &GroupPlan { place, .. } = &self.groups[index];
+            let (Some(Pmu::Core(kind)), Some(word)) = (group.pmu, word_of(group)) else {
                 continue;
             };
-            let word = |group: &GroupPlan| group.times.map(|times| times.word);
-            let bundle = self
+            let of_event = self
                 .groups
                 .iter()
-                .filter(|other| (other.place, word(other)) == (group.place, word(group)));
-            let cores: Vec<_> = bundle.map(|other| other.pmu.is_some()).collect();
-            if cores.contains(&false) || cores.len() != machine.core_pmus()?.len() {
+                .filter(|other| (other.place, word_of(other)) == (place, Some(word)));
+            let pmus: Vec<_> = of_event.map(|other| other.pmu).collect();
+            if pmus.contains(&None) {
                 return Err(Error::new(
                     PAPI_ECOMBO,
-                    "On a hybrid CPU, a multiplexed event must be made of hardware events, on every kind of core. \
+                    "On a hybrid CPU, a multiplexed event cannot mix hardware events with others. \
                      Count this one in a set that is not multiplexed.",
                 ));
             }
-            if let Some(times) = &mut self.groups[index].times {
-                times.reports_enabled = core == 0;
+            if place.cpu < 0 {
+                let is_on_every_kind = pmus.len() == machine.core_pmus()?.len();
+                let spec = group.members[0].spec;
+                self.groups[index].schedule = Schedule::Multiplexed {
+                    word,
+                    reports_enabled: is_on_every_kind && kind == 0,
+                };
+                if !is_on_every_kind {
+                    self.add_to_clock(machine, place, kind, spec, word)?;
+                }
             }
         }
+        // Read first, a clock never shows more time than a group that ran all along.
+        self.groups.sort_by_key(GroupPlan::is_multiplexed);
         Ok(())
     }
+
+    /// Has the time that a task spends on one kind of core added to `word`.
+    fn add_to_clock(
+        &mut self,
+        machine: &Pmus,
+        place: Place,
+        kind: u8,
+        like: Spec,
+        word: usize,
+    ) -> Result<()> {
+        let pmu = Some(Pmu::Core(kind));
+        let found = self
+            .groups
+            .iter_mut()
+            .find_map(|group| match &mut group.schedule {
+                Schedule::Clock { words } if (group.place, group.pmu) == (place, pmu) => {
+                    Some(words)
+                }
+                _ => None,
+            });
+        if let Some(words) = found {
+            words.push(word);
+            return Ok(());
+        }
+        // Intel has a fixed counter for instructions, so this takes none that other events could use.
+        let instructions = machine.resolve("perf::INSTRUCTIONS")?.kernel.parts;
+        let spec = Spec {
+            part: instructions[usize::from(kind)],
+            ..like
+        };
+        let clock = self.group(place, pmu, &Schedule::Clock { words: vec![word] });
+        clock.members.push(Member {
+            spec,
+            word: NO_WORD,
+        });
+        Ok(())
+    }
+}
+
+/// The kernel refuses an event of one kind of core on a CPU of another kind, where it would count nothing anyway.
+fn is_on_other_kind_of_core(machine: &Pmus, pmu: Option<Pmu>, place: Place) -> Result<bool> {
+    let (Some(Pmu::Core(kind)), Ok(cpu)) = (pmu, u32::try_from(place.cpu)) else {
+        return Ok(false);
+    };
+    let owner = machine
+        .core_pmus()?
+        .iter()
+        .position(|core| core.cpus.contains(&cpu));
+    Ok(owner.is_some_and(|owner| owner != usize::from(kind)))
 }
 
 fn levels(event: &KernelEvent, class: Class, domain: std::ffi::c_int) -> Result<Levels> {
@@ -296,16 +450,9 @@ fn levels(event: &KernelEvent, class: Class, domain: std::ffi::c_int) -> Result<
     Ok(levels)
 }
 
-/// `PAPIX_USER_READ=0` turns user-space reads off, for hypervisors that trap the instruction.
-pub fn user_reads_wanted() -> bool {
-    const UNREAD: u8 = 2;
-    static WANTED: AtomicU8 = AtomicU8::new(UNREAD);
-    if WANTED.load(Relaxed) == UNREAD {
-        let value = env::var("PAPIX_USER_READ").unwrap_or_default();
-        let off = ["0", "no", "off", "false"]
-            .iter()
-            .any(|word| value.trim().eq_ignore_ascii_case(word));
-        WANTED.store((!off).into(), Relaxed);
-    }
-    WANTED.load(Relaxed) != 0
+/// Valgrind does not know the instructions that read a counter, and would end the program with SIGILL.
+/// `PAPIX_USER_READ=0` is for hypervisors that trap them.
+pub fn user_reads_allowed() -> bool {
+    static USER_READ: Feature = Feature::new("PAPIX_USER_READ");
+    USER_READ.is_on() && !valgrind::is_running() && !kernel_is_before_4_13()
 }

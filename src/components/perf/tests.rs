@@ -6,14 +6,12 @@ use std::ops::Range;
 use super::open::Opener;
 use super::resolver::fixtures::{ATOM_TYPE, Fake};
 use super::{CORE, KernelCounters, capacity};
-use crate::abi::{
-    PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ECOMBO, PAPI_ENOEVNT, PAPI_ENOSUPP, PAPI_EPERM, PAPI_ESYS,
-};
+use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ENOEVNT, PAPI_ENOSUPP, PAPI_EPERM, PAPI_ESYS};
 use crate::components::{Component, Counters, Native, Request, Settings};
 use crate::error::{Error, Result};
 use crate::sys::perf::fake::{self, Opened};
 
-fn open_in_bundles(
+fn open_multiplexed(
     fake: &Fake,
     names: &[&str],
     multiplex_groups: &[Range<usize>],
@@ -38,7 +36,7 @@ fn open_in_bundles(
 }
 
 fn open(fake: &Fake, names: &[&str]) -> Result<KernelCounters> {
-    open_in_bundles(fake, names, &[])
+    open_multiplexed(fake, names, &[])
 }
 
 fn assert_refused(outcome: Result<KernelCounters>, code: c_int, because: &str) {
@@ -113,18 +111,30 @@ fn time_on_the_other_kind_of_core_is_not_scaled_up() {
             vec![1, 1000, 700, 20]
         })
     });
-    let (hybrid, bundle) = (Fake::alder_lake(), &[const { 0..1 }; 1]);
+    let (hybrid, one_group) = (Fake::alder_lake(), &[const { 0..1 }; 1]);
     let mut words = [0; 3];
-    open_in_bundles(&hybrid, &["instructions"], bundle)
+    open_multiplexed(&hybrid, &["instructions"], one_group)
         .unwrap()
         .read(&mut words)
         .unwrap();
     assert_eq!(words, [27, 1000, 1000]);
-    assert_refused(
-        open_in_bundles(&hybrid, &["cpu_atom/instructions/"], bundle),
-        PAPI_ECOMBO,
-        "every kind of core",
-    );
+    // The clock's group is pinned, and its running time is the time on that kind of core.
+    fake::answer_reads(|leader, _| {
+        Ok(vec![
+            1,
+            1000,
+            if leader.attributes.pinned() == 1 {
+                300
+            } else {
+                150
+            },
+            7,
+        ])
+    });
+    let mut words = [0; 3];
+    let counters = open_multiplexed(&hybrid, &["cpu_atom/cycles/"], one_group).unwrap();
+    counters.read(&mut words).unwrap();
+    assert_eq!(words, [7, 300, 150]);
 }
 
 #[test]

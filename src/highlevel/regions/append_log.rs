@@ -1,113 +1,105 @@
-//! A table that one thread adds to, and any thread may read at any moment.
+//! Rows of words that one thread adds, and any thread may read at any moment.
 //!
 //! It has no lock and its rows never move, so `exit` can report it from a signal handler that interrupted its owner.
+//! The report outlives the threads, so the memory is never freed.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicI64, AtomicUsize};
 
-use once_cell::race::OnceBox;
+use once_cell::race::OnceRef;
 
 use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
+use crate::sys::memory::{leak, zeroed_words};
 
-/// Small, since a chunk's page faults land in the regions that are open when it is made.
-const CHUNK_ROWS: usize = 64;
+/// A thread with few regions takes little memory. Later chunks are small too, since the work of making one lands in
+/// the regions that are open then.
+const FIRST_ROWS: usize = 16;
+const LATER_WORDS: usize = 2048;
 
-struct Chunk<T> {
-    cells: Vec<T>,
-    next: OnceBox<Arc<Chunk<T>>>,
+pub type Row = &'static [AtomicI64];
+
+struct Chunk {
+    words: Row,
+    next: OnceRef<'static, Chunk>,
 }
 
-struct Head<T> {
+/// The readers' side.
+pub struct Published {
     width: usize,
     rows: AtomicUsize,
-    first: OnceBox<Arc<Chunk<T>>>,
+    first: OnceRef<'static, Chunk>,
 }
 
 /// The owner's side.
-pub struct AppendLog<T> {
-    head: Arc<Head<T>>,
-    chunks: Vec<Arc<Chunk<T>>>,
+pub struct AppendLog {
+    published: &'static Published,
+    width: usize,
     rows: usize,
+    /// What is left of the last chunk, and the place for the next.
+    unused: Row,
+    end: &'static OnceRef<'static, Chunk>,
 }
 
-/// Everyone else's side.
-pub struct View<T>(Arc<Head<T>>);
-
-impl<T: Default> AppendLog<T> {
+impl AppendLog {
     pub fn new(width: usize) -> Self {
-        let head = Head {
+        let published: &Published = Box::leak(Box::new(Published {
             width,
             rows: AtomicUsize::new(0),
-            first: OnceBox::new(),
-        };
+            first: OnceRef::new(),
+        }));
         Self {
-            head: Arc::new(head),
-            chunks: Vec::new(),
+            published,
+            width,
             rows: 0,
+            unused: &[],
+            end: &published.first,
         }
     }
 
-    pub fn view(&self) -> View<T> {
-        View(self.head.clone())
+    pub fn published(&self) -> &'static Published {
+        self.published
     }
 
-    /// Adds a row, which readers see only once it is filled. Returns its index.
-    #[inline]
-    pub fn push(&mut self, fill: impl FnOnce(&[T])) -> Hot<usize> {
+    /// Adds a row of zeroes, which readers see only once it is filled. Returns its index too.
+    #[inline(always)]
+    pub fn push(&mut self, fill: impl FnOnce(Row)) -> Hot<(usize, Row)> {
+        let (row, unused) = match self.unused.split_at_checked(self.width) {
+            Some(split) => split,
+            None => self.grow()?.split_at(self.width),
+        };
+        fill(row);
         let index = self.rows;
-        if index == self.chunks.len() * CHUNK_ROWS {
-            self.grow()?;
-        }
-        fill(self.row(index));
-        self.rows += 1;
-        self.head.rows.store(self.rows, Release);
-        Ok(index)
-    }
-
-    #[inline]
-    pub fn row(&self, index: usize) -> &[T] {
-        let width = self.head.width;
-        &self.chunks[index / CHUNK_ROWS].cells[index % CHUNK_ROWS * width..][..width]
+        (self.unused, self.rows) = (unused, index + 1);
+        self.published.rows.store(index + 1, Release);
+        Ok((index, row))
     }
 
     #[cold]
-    fn grow(&mut self) -> Hot {
-        let (mut cells, count) = (Vec::new(), CHUNK_ROWS * self.head.width);
-        (self
-            .chunks
-            .try_reserve(1)
-            .and(cells.try_reserve_exact(count)))
-        .map_err(|_| &OUT_OF_MEMORY)?;
-        cells.resize_with(count, T::default);
-        let chunk = Arc::new(Chunk {
-            cells,
-            next: OnceBox::new(),
-        });
-        let link = self
-            .chunks
-            .last()
-            .map_or(&self.head.first, |last| &last.next);
-        link.get_or_init(|| Box::new(chunk.clone()));
-        self.chunks.push(chunk);
-        Ok(())
+    #[inline(never)]
+    fn grow(&mut self) -> Hot<Row> {
+        let rows = if self.rows == 0 {
+            FIRST_ROWS
+        } else {
+            (LATER_WORDS / self.width).max(FIRST_ROWS)
+        };
+        let words = zeroed_words(rows * self.width).ok_or(&OUT_OF_MEMORY)?;
+        let chunk = leak(Chunk {
+            words,
+            next: OnceRef::new(),
+        })
+        .ok_or(&OUT_OF_MEMORY)?;
+        self.end = &self.end.get_or_init(|| chunk).next;
+        Ok(words)
     }
 }
 
-impl<T> View<T> {
+impl Published {
     /// The rows that there are now. Later ones do not join.
-    pub fn rows(&self) -> impl Iterator<Item = &[T]> + Clone {
-        let rows = self.0.rows.load(Acquire);
-        std::iter::successors(self.0.first.get(), |chunk| chunk.next.get())
-            .flat_map(|chunk| chunk.cells.chunks_exact(self.0.width))
+    pub fn rows(&self) -> impl Iterator<Item = Row> + Clone + use<> {
+        let (rows, width) = (self.rows.load(Acquire), self.width);
+        std::iter::successors(self.first.get(), |chunk| chunk.next.get())
+            .flat_map(move |chunk| chunk.words.chunks_exact(width))
             .take(rows)
-    }
-}
-
-impl<T> Drop for Head<T> {
-    /// The chunks are kept: freeing a long chain would recurse once for each of them.
-    fn drop(&mut self) {
-        std::mem::forget(std::mem::take(&mut self.first));
     }
 }

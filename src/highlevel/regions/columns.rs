@@ -60,6 +60,10 @@ fn word(real: f64) -> i64 {
 }
 
 impl Kind {
+    pub fn is_plain_count(self) -> bool {
+        !(self.is_instant || self.is_real || self.may_fall)
+    }
+
     /// A region's value, from the samples at its two ends.
     #[inline]
     pub fn between(self, start: i64, end: i64) -> i64 {

@@ -1,62 +1,71 @@
 //! What one thread has measured.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, DefaultHasher, Hash};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI64, fence};
 use std::time::Duration;
 
-use once_cell::race::OnceBox;
+use rustc_hash::FxHashMap;
 
-use super::append_log::{AppendLog, View};
+use super::append_log::{self, AppendLog, Published};
 use super::columns::{Kind, UNCOUNTED};
 use super::faults::OUT_OF_MEMORY;
+use super::names::{self, Names, as_text};
 use crate::error::Hot;
 use crate::sys::lock::retry_within;
 
-/// The standard seed comes from a thread-local.
-type Map<K> = HashMap<K, usize, BuildHasherDefault<DefaultHasher>>;
-
 // The words of a region's row. The values follow them.
-const NAME: usize = 0;
-const PARENT: usize = 1;
-/// Calls that have begun and not ended.
-const OPEN: usize = 2;
-/// Twice the calls that have ended, and odd while one is being added.
-const SEQUENCE: usize = 3;
-const HEADER: usize = 4;
+/// The number of its name, and above that the index of its parent's row.
+const PLACE: usize = 0;
+/// The calls that are open, and above that a sequence: twice the calls that have ended, and odd while one is added.
+const CALLS: usize = 1;
+const HEADER: usize = 2;
+
+/// The width of the lower part of both words.
+const LOW_BITS: u32 = names::MOST_NAMES.ilog2();
+const LOW: i64 = (1 << LOW_BITS) - 1;
+const SEQUENCE_STEP: i64 = 1 << LOW_BITS;
+
+pub const NO_PARENT: i64 = -1;
 
 /// A place in the tree of calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
-    pub parent: Option<usize>,
+    /// A row's index, or [`NO_PARENT`].
+    pub parent: i64,
     pub name: usize,
     /// Calls without counts are kept apart, so that they do not spoil the others' totals.
     pub is_counted: bool,
 }
 
 impl Place {
-    fn parent_word(self) -> i64 {
-        self.parent.map_or(-1, |parent| parent as i64)
+    #[inline(always)]
+    fn word(self) -> i64 {
+        self.parent << LOW_BITS | self.name as i64
     }
 }
 
+/// A region's row, as its own thread has it.
+#[derive(Clone, Copy)]
+pub struct RowRef {
+    pub index: i64,
+    header: &'static [AtomicI64; HEADER],
+    totals: append_log::Row,
+}
+
 pub struct Log {
-    names: AppendLog<OnceBox<Arc<[u8]>>>,
-    name_numbers: Map<Arc<[u8]>>,
-    regions: AppendLog<AtomicI64>,
-    /// A region's row number, then the values.
-    reads: AppendLog<AtomicI64>,
+    pub names: Names,
+    regions: AppendLog,
+    /// A region's row index, then the values.
+    reads: AppendLog,
     /// Present if the calls from one place share a row.
-    shared_rows: Option<Map<Place>>,
+    shared_rows: Option<FxHashMap<Place, RowRef>>,
 }
 
 /// A log as the report sees it, from any thread.
 pub struct LogView {
-    names: View<OnceBox<Arc<[u8]>>>,
-    regions: View<AtomicI64>,
-    reads: View<AtomicI64>,
+    names: &'static names::List,
+    regions: &'static Published,
+    reads: &'static Published,
 }
 
 pub struct Row {
@@ -67,34 +76,72 @@ pub struct Row {
     pub values: Vec<i64>,
 }
 
-fn remember<K: Hash + Eq>(map: &mut Map<K>, key: K, number: usize) -> Hot<usize> {
-    map.try_reserve(1).map_err(|_| &OUT_OF_MEMORY)?;
-    map.insert(key, number);
-    Ok(number)
-}
+impl RowRef {
+    /// Only the owner writes, so this needs no locked instruction.
+    #[inline(always)]
+    fn add_to_calls(self, amount: i64) {
+        let word = &self.header[CALLS];
+        word.store(word.load(Relaxed).wrapping_add(amount), Release);
+    }
 
-/// Only the owner writes, so this needs no locked instruction.
-#[inline]
-fn add(word: &AtomicI64, amount: i64) {
-    word.store(word.load(Relaxed) + amount, Release);
+    /// One of its open calls will be reported in another row.
+    pub fn leave(self) {
+        self.add_to_calls(-1);
+    }
+
+    /// Ends one of its open calls. `update` gets the totals and the number of earlier calls.
+    #[inline(always)]
+    fn end_call(self, update: impl FnOnce(append_log::Row, i64)) {
+        let word = &self.header[CALLS];
+        let before = word.load(Relaxed);
+        word.store(before.wrapping_add(SEQUENCE_STEP), Relaxed);
+        fence(Release);
+        update(self.totals, before >> (LOW_BITS + 1));
+        word.store(before.wrapping_add(2 * SEQUENCE_STEP - 1), Release);
+    }
+
+    pub fn end_with_values(self, kinds: &[Kind], values: &[i64]) {
+        self.end_call(|totals, earlier_calls| {
+            for ((total, kind), &value) in totals.iter().zip(kinds).zip(values) {
+                total.store(
+                    kind.combine(total.load(Relaxed), earlier_calls, value),
+                    Relaxed,
+                );
+            }
+        });
+    }
+
+    /// The same for values that are all plain counts, and were all measured in every call.
+    #[inline(always)]
+    pub fn end_with_rises(self, start: &[i64], end: &[i64]) {
+        self.end_call(|totals, _| {
+            for ((total, &start), &end) in totals.iter().zip(start).zip(end) {
+                total.store(
+                    total
+                        .load(Relaxed)
+                        .wrapping_add(end.max(start).wrapping_sub(start)),
+                    Relaxed,
+                );
+            }
+        });
+    }
 }
 
 impl Log {
     pub fn new(values: usize, aggregates: bool) -> Self {
         Self {
-            names: AppendLog::new(1),
-            name_numbers: Map::default(),
+            names: Names::new(),
             regions: AppendLog::new(HEADER + values),
             reads: AppendLog::new(1 + values),
-            shared_rows: aggregates.then(Map::default),
+            shared_rows: aggregates.then(FxHashMap::default),
         }
     }
 
     pub fn view(&self) -> LogView {
         LogView {
-            names: self.names.view(),
-            regions: self.regions.view(),
-            reads: self.reads.view(),
+            names: self.names.list(),
+            regions: self.regions.published(),
+            reads: self.reads.published(),
         }
     }
 
@@ -102,76 +149,72 @@ impl Log {
         self.shared_rows.is_some()
     }
 
-    #[inline]
-    pub fn number_of(&mut self, name: &[u8]) -> Hot<usize> {
-        if let Some(&number) = self.name_numbers.get(name) {
-            return Ok(number);
+    /// Opens a call from this place, and puts its row in `row`.
+    #[inline(always)]
+    pub fn enter(&mut self, parent: i64, name: usize, row: &mut Option<RowRef>) -> Hot {
+        match self.shared_rows {
+            None => {
+                *row = Some(self.new_row(Place {
+                    parent,
+                    name,
+                    is_counted: true,
+                })?)
+            }
+            Some(_) => self.enter_shared_row(parent, name, row)?,
         }
-        let name = Arc::<[u8]>::from(name);
-        let number = self
-            .names
-            .push(|row| drop(row[0].set(Box::new(name.clone()))))?;
-        remember(&mut self.name_numbers, name, number)
+        Ok(())
     }
 
-    #[inline]
-    pub fn name(&self, number: usize) -> &[u8] {
-        self.names.row(number)[0].get().map_or(&[], |name| name)
-    }
-
-    /// The row for a call from this place.
-    #[inline]
-    pub fn row_for(&mut self, place: Place) -> Hot<usize> {
-        if let Some(&row) = self.shared_rows.as_ref().and_then(|rows| rows.get(&place)) {
-            return Ok(row);
-        }
-        let row = self.regions.push(|row| {
-            row[NAME].store(place.name as i64, Relaxed);
-            row[PARENT].store(place.parent_word(), Relaxed);
-        })?;
-        self.shared_rows
-            .as_mut()
-            .map_or(Ok(row), |rows| remember(rows, place, row))
-    }
-
-    /// Gives an open call another parent. Returns its row.
-    pub fn move_open_call(&mut self, row: usize, place: Place) -> Hot<usize> {
-        if !self.aggregates() {
-            self.regions.row(row)[PARENT].store(place.parent_word(), Relaxed);
-            return Ok(row);
-        }
-        let moved = self.row_for(Place {
+    #[inline(never)]
+    fn enter_shared_row(&mut self, parent: i64, name: usize, row: &mut Option<RowRef>) -> Hot {
+        *row = Some(self.shared_row(Place {
+            parent,
+            name,
             is_counted: true,
-            ..place
+        })?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn new_row(&mut self, place: Place) -> Hot<RowRef> {
+        let (index, row) = self.regions.push(|row| {
+            if let Some(header) = row.first_chunk::<HEADER>() {
+                header[PLACE].store(place.word(), Relaxed);
+                header[CALLS].store(1, Relaxed);
+            }
         })?;
-        self.change_open_calls(moved, 1);
-        self.change_open_calls(row, -1);
-        Ok(moved)
+        let (header, totals) = row.split_first_chunk().ok_or(&OUT_OF_MEMORY)?;
+        Ok(RowRef {
+            index: index as i64,
+            header,
+            totals,
+        })
     }
 
-    #[inline]
-    pub fn change_open_calls(&self, row: usize, change: i64) {
-        add(&self.regions.row(row)[OPEN], change);
-    }
-
-    #[inline]
-    pub fn add_call(&self, row: usize, kinds: &[Kind], values: &[i64]) {
-        let (header, totals) = self.regions.row(row).split_at(HEADER);
-        let earlier_calls = header[SEQUENCE].load(Relaxed) / 2;
-        add(&header[SEQUENCE], 1);
-        fence(Release);
-        for ((total, kind), &value) in totals.iter().zip(kinds).zip(values) {
-            total.store(
-                kind.combine(total.load(Relaxed), earlier_calls, value),
-                Relaxed,
-            );
+    fn shared_row(&mut self, place: Place) -> Hot<RowRef> {
+        let rows = self.shared_rows.get_or_insert_default();
+        if let Some(&row) = rows.get(&place) {
+            row.add_to_calls(1);
+            return Ok(row);
         }
-        add(&header[SEQUENCE], 1);
+        rows.try_reserve(1).map_err(|_| &OUT_OF_MEMORY)?;
+        let row = self.new_row(place)?;
+        self.shared_rows.get_or_insert_default().insert(place, row);
+        Ok(row)
     }
 
-    pub fn add_read(&mut self, row: usize, values: &[i64]) -> Hot {
-        let words = std::iter::once(row as i64).chain(values.iter().copied());
-        let fill = |read: &[AtomicI64]| {
+    /// Gives an open call another place. Returns its row.
+    pub fn move_open_call(&mut self, row: RowRef, place: Place) -> Hot<RowRef> {
+        if !self.aggregates() {
+            row.header[PLACE].store(place.word(), Relaxed);
+            return Ok(row);
+        }
+        self.shared_row(place).inspect(|_| row.leave())
+    }
+
+    pub fn add_read(&mut self, row: RowRef, values: &[i64]) -> Hot {
+        let words = std::iter::once(row.index).chain(values.iter().copied());
+        let fill = |read: append_log::Row| {
             read.iter()
                 .zip(words)
                 .for_each(|(cell, word)| cell.store(word, Relaxed))
@@ -183,33 +226,37 @@ impl Log {
 impl LogView {
     /// Taken after [`Self::rows`], it has the name of each of them.
     pub fn names(&self) -> Vec<String> {
-        let names = self.names.rows().filter_map(|row| row[0].get());
-        names.map(|name| as_text(name)).collect()
+        names::all(self.names)
+            .map(|name| as_text(name.text.to_bytes()))
+            .collect()
     }
 
     /// The regions in the order in which they began. A parent comes before its children.
     pub fn rows(&self) -> impl Iterator<Item = Row> + Clone {
         self.regions.rows().map(|words| {
-            let copy = |sequence: i64| Row {
-                name: words[NAME].load(Relaxed) as usize,
-                parent: usize::try_from(words[PARENT].load(Relaxed)).ok(),
-                open: words[OPEN].load(Relaxed),
-                calls: sequence / 2,
-                values: words[HEADER..]
-                    .iter()
-                    .map(|word| word.load(Relaxed))
-                    .collect(),
+            let copy = |calls: i64| {
+                let place = words[PLACE].load(Relaxed);
+                Row {
+                    name: (place & LOW) as usize,
+                    parent: usize::try_from(place >> LOW_BITS).ok(),
+                    open: calls & LOW,
+                    calls: (calls as u64 >> (LOW_BITS + 1)) as i64,
+                    values: words[HEADER..]
+                        .iter()
+                        .map(|word| word.load(Relaxed))
+                        .collect(),
+                }
             };
             let settled = || {
-                let sequence = words[SEQUENCE].load(Acquire);
-                let row = copy(sequence);
+                let calls = words[CALLS].load(Acquire);
+                let row = copy(calls);
                 fence(Acquire);
-                (sequence % 2 == 0 && words[SEQUENCE].load(Relaxed) == sequence).then_some(row)
+                (calls & SEQUENCE_STEP == 0 && words[CALLS].load(Relaxed) == calls).then_some(row)
             };
             // If the owner was interrupted for good, its totals may hold a part of one more call.
             settled()
                 .or_else(|| retry_within(Duration::from_millis(100), settled))
-                .unwrap_or_else(|| copy(words[SEQUENCE].load(Acquire)))
+                .unwrap_or_else(|| copy(words[CALLS].load(Acquire)))
         })
     }
 
@@ -230,14 +277,4 @@ impl Row {
             .filter(|&&value| value == UNCOUNTED)
             .count()
     }
-}
-
-/// Bytes that are not UTF-8 become `\xE9`, so that different names stay different.
-pub fn as_text(name: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in name.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
-    }
-    text
 }

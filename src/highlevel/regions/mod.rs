@@ -8,6 +8,7 @@ mod job;
 mod json;
 pub mod list;
 mod log;
+mod names;
 mod recorder;
 mod run;
 mod sampler;
@@ -19,9 +20,10 @@ use std::cell::RefCell;
 use faults::{INTERRUPTED, NEVER_BEGUN, NOT_STARTED, OUT_OF_KEYS};
 pub use json::FORMAT;
 pub use list::split_event_list;
+pub use names::GivenName;
 use recorder::Recorder;
 
-use crate::error::{Fault, Hot};
+use crate::error::Hot;
 use crate::sys::thread::PerThread;
 
 type Slot = RefCell<Option<Recorder>>;
@@ -29,23 +31,40 @@ static RECORDER: PerThread<Slot> = PerThread::new();
 
 /// Lends this thread's recorder, if it has begun a region.
 #[inline(always)]
-fn with_recorder(otherwise: &'static Fault, action: impl FnOnce(&mut Recorder) -> Hot) -> Hot {
-    let lend = |slot: &Slot| {
-        let mut slot = slot.try_borrow_mut().map_err(|_| &INTERRUPTED)?;
-        let recorder = slot.as_mut().ok_or(otherwise)?;
-        recorder.refresh()?;
-        action(recorder)
-    };
-    RECORDER.with(lend).unwrap_or(Err(otherwise))
+fn with_recorder(
+    otherwise: impl FnOnce() -> Hot,
+    action: impl FnOnce(&mut Recorder) -> Hot,
+) -> Hot {
+    let outcome = RECORDER.with(
+        #[inline(always)]
+        |slot| {
+            let Ok(mut slot) = slot.try_borrow_mut() else {
+                return Some(Err(&INTERRUPTED));
+            };
+            let recorder = slot.as_mut()?;
+            recorder.refresh();
+            Some(action(recorder))
+        },
+    );
+    outcome.flatten().unwrap_or_else(otherwise)
 }
 
-#[inline]
-pub fn begin(name: &[u8]) -> Hot {
+#[inline(always)]
+pub fn begin(name: impl GivenName) -> Hot {
+    with_recorder(
+        #[inline(always)]
+        || first_begin(name.bytes()?),
+        #[inline(always)]
+        |recorder| recorder.begin(name),
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn first_begin(name: &[u8]) -> Hot {
     let begin = |slot: &Slot| {
         let mut slot = slot.try_borrow_mut().map_err(|_| &INTERRUPTED)?;
-        let recorder = slot.get_or_insert_with(Recorder::new);
-        recorder.refresh()?;
-        recorder.begin(name)
+        slot.get_or_insert_with(Recorder::new).begin(name)
     };
     RECORDER
         .with_or_init(Slot::default, begin)
@@ -53,16 +72,21 @@ pub fn begin(name: &[u8]) -> Hot {
 }
 
 /// Records the values so far of an open region.
-pub fn read(name: &[u8]) -> Hot {
-    with_recorder(&NEVER_BEGUN, |recorder| recorder.read(name))
+pub fn read(name: impl GivenName) -> Hot {
+    let name = name.bytes()?;
+    with_recorder(|| Err(&NEVER_BEGUN), |recorder| recorder.read(name))
 }
 
-#[inline]
-pub fn end(name: &[u8]) -> Hot {
-    with_recorder(&NEVER_BEGUN, |recorder| recorder.end(name))
+#[inline(always)]
+pub fn end(name: impl GivenName) -> Hot {
+    with_recorder(
+        || name.bytes().and(Err(&NEVER_BEGUN)),
+        #[inline(always)]
+        |recorder| recorder.end(name),
+    )
 }
 
 /// Frees this thread's counters until its next region.
 pub fn stop() -> Hot {
-    with_recorder(&NOT_STARTED, Recorder::stop)
+    with_recorder(|| Err(&NOT_STARTED), Recorder::stop)
 }

@@ -4,34 +4,88 @@
 
 use super::columns::{CLOCKS, UNCOUNTED};
 use super::faults::{NOT_OPEN, NOT_STARTED, OUT_OF_MEMORY};
-use super::log::{Log, Place, as_text};
+use super::log::{Log, NO_PARENT, Place, RowRef};
+use super::names::{GivenName, Name, as_text};
 use super::run::{Run, Warning};
 use super::sampler::Sampler;
 use crate::error::{Fault, Hot};
+use crate::library;
 use crate::machine::clock;
 use crate::sys::fork;
-use crate::{eventset, library};
 
+/// An open region. Frames are kept for reuse, so that a begin allocates nothing.
 struct Frame {
-    place: Place,
+    name: Option<&'static Name>,
+    parent: i64,
     /// Absent in a forked child, for a region that its parent began and reports.
-    row: Option<usize>,
+    row: Option<RowRef>,
+    is_counted: bool,
+    /// The clocks and counts with which it began.
+    start: Vec<i64>,
 }
 
 pub struct Recorder {
     run: &'static Run,
-    generation: u32,
+    stamp: fork::Stamp,
     log: Log,
     sampler: Option<Sampler>,
-    open: Vec<Frame>,
-    /// The sample with which each open region began.
-    starts: Vec<i64>,
+    /// The first `depth` of them are open.
+    frames: Vec<Frame>,
+    depth: usize,
     latest: Vec<i64>,
+    /// Every value is a plain count, and none has ever been missing from a sample.
+    has_only_counts: bool,
+}
+
+impl Frame {
+    #[inline(always)]
+    fn is_named(&self, given: impl GivenName) -> bool {
+        self.name.is_some_and(|name| given.is(&name.text))
+    }
+
+    #[inline(always)]
+    fn row_index(&self) -> i64 {
+        self.row.map_or(NO_PARENT, |row| row.index)
+    }
+
+    fn place(&self) -> Place {
+        Place {
+            parent: self.parent,
+            name: self.name.map_or(0, |name| name.number),
+            is_counted: self.is_counted,
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn add_frame(frames: &mut Vec<Frame>, width: usize) -> Hot<&mut Frame> {
+    let mut start = Vec::new();
+    (frames.try_reserve(1).and(start.try_reserve_exact(width))).map_err(|_| &OUT_OF_MEMORY)?;
+    start.resize(width, UNCOUNTED);
+    frames.push(Frame {
+        name: None,
+        parent: NO_PARENT,
+        row: None,
+        is_counted: false,
+        start,
+    });
+    frames.last_mut().ok_or(&OUT_OF_MEMORY)
 }
 
 #[inline(always)]
-fn read_clocks(sample: &mut [i64]) {
-    sample[..CLOCKS.len()].copy_from_slice(&[clock::real_cycles(), clock::real_nsec()]);
+fn read_clocks() -> [i64; CLOCKS.len()] {
+    [clock::real_cycles(), clock::monotonic_nsec()]
+}
+
+/// Returns whether the counters were read.
+#[inline(always)]
+fn sample_start(sampler: &mut Option<Sampler>, sample: &mut [i64]) -> bool {
+    let (Some((clocks, counts)), Some(sampler)) = (sample.split_first_chunk_mut(), sampler) else {
+        return false;
+    };
+    *clocks = read_clocks();
+    sampler.read_at_start(counts).is_ok()
 }
 
 impl Recorder {
@@ -41,125 +95,119 @@ impl Recorder {
         let run = Run::get();
         Self {
             run,
-            generation: fork::generation(),
+            stamp: fork::Stamp::now(),
             log: run.new_log(),
             sampler: None,
-            open: Vec::new(),
-            starts: Vec::new(),
+            frames: Vec::new(),
+            depth: 0,
             latest: vec![UNCOUNTED; run.setup.columns.kinds.len()],
+            has_only_counts: run
+                .setup
+                .columns
+                .kinds
+                .iter()
+                .all(|kind| kind.is_plain_count()),
         }
     }
 
     /// Catches up with what has happened to the process since the last call.
     #[inline(always)]
-    pub fn refresh(&mut self) -> Hot {
-        if self.generation != fork::generation() || eventset::was_forked() {
-            self.begin_as_child()?;
+    pub fn refresh(&mut self) {
+        if self.stamp.is_stale() {
+            self.begin_as_child();
         }
         self.run.expect_more();
-        Ok(())
     }
 
     #[cold]
-    fn begin_as_child(&mut self) -> Hot {
+    #[inline(never)]
+    fn begin_as_child(&mut self) {
         let parent = std::mem::replace(self, Self::new());
-        for frame in &parent.open {
-            let name = self.log.number_of(parent.log.name(frame.place.name))?;
-            self.open.push(Frame {
-                place: Place {
-                    name,
-                    ..frame.place
-                },
-                row: None,
-            });
-        }
-        self.starts = parent.starts;
-        Ok(())
+        (self.frames, self.depth) = (parent.frames, parent.depth);
+        self.frames.iter_mut().for_each(|frame| frame.row = None);
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, name: &[u8]) -> Hot {
-        let width = self.latest.len();
-        (self.open.try_reserve(1).and(self.starts.try_reserve(width)))
-            .map_err(|_| &OUT_OF_MEMORY)?;
-        let parent = self.open.last().and_then(|frame| frame.row);
-        let place = Place {
-            parent,
-            name: self.log.number_of(name)?,
-            is_counted: true,
+    pub fn begin(&mut self, given: impl GivenName) -> Hot {
+        let name = self.log.names.find_or_add(given)?;
+        let depth = self.depth;
+        let parent = self
+            .frames
+            .get(depth.wrapping_sub(1))
+            .map_or(NO_PARENT, Frame::row_index);
+        let frame = match self.frames.get_mut(depth) {
+            Some(frame) => frame,
+            None => add_frame(&mut self.frames, self.latest.len())?,
         };
-        let row = self.log.row_for(place)?;
-        self.log.change_open_calls(row, 1);
-        let at = self.starts.len();
-        self.starts.resize(at + width, UNCOUNTED);
-        self.open.push(Frame {
-            place,
-            row: Some(row),
-        });
-        if !self.sample_start(at) {
-            self.restart(at);
+        self.log.enter(parent, name.number, &mut frame.row)?;
+        (frame.name, frame.parent, frame.is_counted) = (Some(name), parent, true);
+        self.depth = depth + 1;
+        if !sample_start(&mut self.sampler, &mut frame.start) {
+            self.restart();
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn sample_start(&mut self, at: usize) -> bool {
-        let sample = &mut self.starts[at..];
-        read_clocks(sample);
-        let Some(sampler) = &mut self.sampler else {
-            return false;
-        };
-        let was_read = sampler.read_at_start().is_ok();
-        if was_read {
-            sampler.copy_to(sample, &self.run.setup.columns.kinds);
-        }
-        was_read
     }
 
     /// Starts the counters for the region that is beginning.
     #[cold]
-    fn restart(&mut self, at: usize) {
+    #[inline(never)]
+    fn restart(&mut self) {
         let _barrier = library::enter();
         self.lose_counters();
-        self.sampler = Some(self.run.start_sampler());
-        if let Some(frame) = self.open.last_mut() {
-            frame.place.is_counted = true;
+        let sampler = self.sampler.insert(self.run.start_sampler());
+        self.has_only_counts &= sampler.counts_everything();
+        let frame = &mut self.frames[self.depth - 1];
+        frame.is_counted = true;
+        if !sample_start(&mut self.sampler, &mut frame.start) {
+            self.lose_counters();
         }
-        self.sample_start(at);
     }
 
     /// The open regions keep their times, but a part of their counts would pass for the whole.
     #[cold]
+    #[inline(never)]
     fn lose_counters(&mut self) {
         self.sampler = None;
-        self.open
-            .iter_mut()
-            .for_each(|frame| frame.place.is_counted = false);
-        for start in self.starts.chunks_exact_mut(self.latest.len()) {
-            start[CLOCKS.len()..].fill(UNCOUNTED);
+        for frame in &mut self.frames {
+            frame.is_counted = false;
+            frame.start[CLOCKS.len()..].fill(UNCOUNTED);
+        }
+        self.latest[CLOCKS.len()..].fill(UNCOUNTED);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail_to_read(&mut self, fault: &'static Fault) {
+        self.run.warn_once(Warning::Interrupted, || {
+            format!(
+                "The open regions are reported without counts. {}",
+                fault.detail.to_string_lossy()
+            )
+        });
+        self.lose_counters();
+    }
+
+    #[inline(always)]
+    fn sample_end(&mut self) {
+        let Some((clocks, counts)) = self.latest.split_first_chunk_mut() else {
+            return;
+        };
+        let read = match &mut self.sampler {
+            Some(sampler) => sampler.read_at_end(counts),
+            None => Ok(()),
+        };
+        *clocks = read_clocks();
+        if let Err(fault) = read {
+            self.fail_to_read(fault);
         }
     }
 
-    /// Puts in `latest` the values of the innermost open region with this name. Returns its depth.
-    #[inline(always)]
+    /// Turns `latest` into the values of the innermost open region with this name. Returns its depth.
     fn measure(&mut self, name: &[u8]) -> Option<usize> {
-        let was_read = self
-            .sampler
-            .as_mut()
-            .map(|sampler| sampler.read_at_end().is_ok());
-        self.latest.fill(UNCOUNTED);
-        read_clocks(&mut self.latest);
-        let kinds = &self.run.setup.columns.kinds;
-        match &self.sampler {
-            Some(sampler) if was_read == Some(true) => sampler.copy_to(&mut self.latest, kinds),
-            Some(_) => self.lose_counters(),
-            None => {}
-        }
-        let depth = self
-            .open
+        let depth = self.frames[..self.depth]
             .iter()
-            .rposition(|frame| self.log.name(frame.place.name) == name)?;
-        let start = &self.starts[depth * kinds.len()..];
+            .rposition(|frame| frame.is_named(name))?;
+        let (start, kinds) = (&self.frames[depth].start, &self.run.setup.columns.kinds);
         for ((value, &start), kind) in self.latest.iter_mut().zip(start).zip(kinds) {
             *value = kind.between(start, *value);
         }
@@ -167,67 +215,81 @@ impl Recorder {
     }
 
     pub fn read(&mut self, name: &[u8]) -> Hot {
+        self.sample_end();
         let Some(depth) = self.measure(name) else {
             self.not_open("PAPI_hl_read", name);
             return Ok(());
         };
-        match self.open[depth].row {
+        match self.frames[depth].row {
             Some(row) if !self.log.aggregates() => self.log.add_read(row, &self.latest),
             _ => Ok(()),
         }
     }
 
     #[inline(always)]
-    pub fn end(&mut self, name: &[u8]) -> Hot {
-        let depth = self
-            .measure(name)
-            .ok_or_else(|| self.not_open("PAPI_hl_region_end", name))?;
-        let (frame, width) = (self.open.remove(depth), self.latest.len());
-        self.starts.drain(depth * width..(depth + 1) * width);
-        let Some(row) = frame.row else { return Ok(()) };
-        let total = if frame.place.is_counted {
-            row
-        } else {
-            self.row_without_counts(frame.place, row)?
-        };
-        self.log
-            .add_call(total, &self.run.setup.columns.kinds, &self.latest);
-        self.log.change_open_calls(row, -1);
-        if depth < self.open.len() {
-            self.move_outwards(depth)?;
+    pub fn end(&mut self, given: impl GivenName) -> Hot {
+        self.sample_end();
+        let depth = self.depth.wrapping_sub(1);
+        match self.frames.get(depth) {
+            Some(
+                frame @ Frame {
+                    row: Some(row),
+                    is_counted: true,
+                    ..
+                },
+            ) if self.has_only_counts && frame.is_named(given) => {
+                row.end_with_rises(&frame.start, &self.latest);
+                self.depth = depth;
+                Ok(())
+            }
+            _ => self.end_any(given.bytes()?),
         }
-        Ok(())
     }
 
-    #[cold]
-    fn row_without_counts(&mut self, place: Place, own_row: usize) -> Hot<usize> {
-        self.run.warn_once(Warning::Interrupted, || {
-            format!(
-                "Region {:?} is reported without counts: the counters stopped while it was open. \
-                 Call PAPI_hl_stop and PAPI_shutdown outside regions.",
-                as_text(self.log.name(place.name))
-            )
-        });
-        if self.log.aggregates() {
-            self.log.row_for(place)
-        } else {
-            Ok(own_row)
+    #[inline(never)]
+    fn end_any(&mut self, name: &[u8]) -> Hot {
+        let depth =
+            (self.measure(name)).ok_or_else(|| self.not_open("PAPI_hl_region_end", name))?;
+        self.frames[depth..self.depth].rotate_left(1);
+        self.depth -= 1;
+        let frame = &self.frames[self.depth];
+        let Some(mut row) = frame.row else {
+            return Ok(());
+        };
+        if !frame.is_counted {
+            self.run.warn_once(Warning::Interrupted, || {
+                format!(
+                    "Region {:?} is reported without counts: the counters stopped while it was open. \
+                     Call PAPI_hl_stop and PAPI_shutdown outside regions.",
+                    as_text(name)
+                )
+            });
+            row = self.log.move_open_call(row, frame.place())?;
         }
+        row.end_with_values(&self.run.setup.columns.kinds, &self.latest);
+        self.move_outwards(depth)
     }
 
     /// A region ended before those that began inside it, and so is not their parent. Were it to stay in their paths,
     /// regions that keep overlapping would make ever longer ones.
-    #[cold]
     fn move_outwards(&mut self, from: usize) -> Hot {
-        for depth in from..self.open.len() {
-            let parent = self.open[..depth].last().and_then(|frame| frame.row);
-            let frame = &mut self.open[depth];
+        for depth in from..self.depth {
+            let parent = self.frames[..depth]
+                .last()
+                .map_or(NO_PARENT, Frame::row_index);
+            let frame = &mut self.frames[depth];
             let Some(row) = frame.row else { continue };
-            if frame.place.parent == parent {
+            if frame.parent == parent {
                 break;
             }
-            frame.place.parent = parent;
-            frame.row = Some(self.log.move_open_call(row, frame.place)?);
+            frame.parent = parent;
+            frame.row = Some(self.log.move_open_call(
+                row,
+                Place {
+                    is_counted: true,
+                    ..frame.place()
+                },
+            )?);
         }
         Ok(())
     }

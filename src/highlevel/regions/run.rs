@@ -134,7 +134,7 @@ impl Run {
         log
     }
 
-    pub fn start_sampler(&self) -> Sampler {
+    pub fn start_sampler(&'static self) -> Sampler {
         initialise_library(&self.setup.settings);
         // Regions take over the counters of a rate, if there is one.
         let _ = rates::stop();
@@ -162,8 +162,15 @@ impl Run {
     /// Exit handlers and destructors that run after ours may have regions too. Then the report is written again.
     #[inline(always)]
     pub fn expect_more(&self) {
-        let exiting = self.exiting_thread.load(Relaxed);
-        if exiting != 0 && exiting == current_tid() {
+        if self.exiting_thread.load(Relaxed) != 0 {
+            self.report_again_if_exiting();
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn report_again_if_exiting(&self) {
+        if self.exiting_thread.load(Relaxed) == current_tid() {
             self.exiting_thread.store(0, Relaxed);
             arrange_report();
         }

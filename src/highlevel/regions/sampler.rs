@@ -11,13 +11,16 @@ use crate::library;
 
 struct Group {
     set: PrivateSet,
-    /// For each value of a sample that the set gives: its index there, and its index in the set.
+    /// For each column that the set serves: its number, and its event's position in the set.
     routes: Vec<(usize, usize)>,
     values: Vec<i64>,
 }
 
 pub struct Sampler {
     groups: Vec<Group>,
+    kinds: &'static [Kind],
+    /// Takes the place of `groups` if one set gives every column, in order and as it is.
+    only_set: Option<PrivateSet>,
 }
 
 impl Group {
@@ -43,7 +46,7 @@ impl Group {
                 }
                 codes.push(column.event.code);
             }
-            routes.push((CLOCKS.len() + number, position.unwrap_or(codes.len() - 1)));
+            routes.push((number, position.unwrap_or(codes.len() - 1)));
         }
         Ok(Self {
             set,
@@ -56,14 +59,10 @@ impl Group {
     fn start(setup: &Setup, component: usize, mut events: Vec<usize>) -> Option<Self> {
         loop {
             let started = Self::open(setup, component, &events).and_then(|mut group| {
-                events = group
-                    .routes
-                    .iter()
-                    .map(|route| route.0 - CLOCKS.len())
-                    .collect();
+                events = group.routes.iter().map(|route| route.0).collect();
                 group.set.start()?;
                 // The first read has page faults of its own.
-                group.set.share()?.read(&mut group.values)?;
+                group.set.read(&mut group.values)?;
                 Ok(group)
             });
             match started {
@@ -87,7 +86,7 @@ impl Group {
 
 impl Sampler {
     /// What cannot be counted is left out, so this may count nothing.
-    pub fn start(setup: &Setup) -> Self {
+    pub fn start(setup: &'static Setup) -> Self {
         let events = &setup.columns.events;
         let mut components: Vec<_> = events.iter().map(|column| column.event.component).collect();
         // The CPU's counters come first, and so are read nearest to the region's own code.
@@ -98,39 +97,71 @@ impl Sampler {
                 (0..events.len()).filter(|&number| events[number].event.component == component);
             Group::start(setup, component, own.collect())
         };
+        let mut groups: Vec<Group> = components.into_iter().filter_map(group).collect();
+        let kinds = &setup.columns.kinds[CLOCKS.len()..];
+        let in_order = |group: &Group| {
+            group
+                .routes
+                .iter()
+                .copied()
+                .eq((0..kinds.len()).map(|number| (number, number)))
+        };
+        let is_one_plain_set = matches!(&groups[..], [only] if in_order(only))
+            && kinds.iter().all(|kind| !kind.is_real);
+        let only_set = is_one_plain_set
+            .then(|| groups.pop())
+            .flatten()
+            .map(|group| group.set);
         Self {
-            groups: components.into_iter().filter_map(group).collect(),
+            groups,
+            kinds,
+            only_set,
         }
     }
 
-    #[inline(always)]
-    pub fn read_at_start(&mut self) -> Hot {
-        self.groups
-            .iter_mut()
-            .rev()
-            .try_for_each(|group| group.set.share()?.read(&mut group.values))
-    }
-
-    #[inline(always)]
-    pub fn read_at_end(&mut self) -> Hot {
-        self.groups
-            .iter_mut()
-            .try_for_each(|group| group.set.share()?.read(&mut group.values))
-    }
-
-    /// Puts the last read into a sample whose events are all [`UNCOUNTED`].
-    #[inline(always)]
-    pub fn copy_to(&self, sample: &mut [i64], kinds: &[Kind]) {
-        debug_assert!(
-            sample[CLOCKS.len()..]
+    pub fn counts_everything(&self) -> bool {
+        self.only_set.is_some()
+            || self
+                .groups
                 .iter()
-                .all(|&value| value == UNCOUNTED)
-        );
+                .map(|group| group.routes.len())
+                .sum::<usize>()
+                == self.kinds.len()
+    }
+
+    /// Fills in a value for each column.
+    #[inline(always)]
+    pub fn read_at_start(&mut self, counts: &mut [i64]) -> Hot {
+        self.read(counts, true)
+    }
+
+    #[inline(always)]
+    pub fn read_at_end(&mut self, counts: &mut [i64]) -> Hot {
+        self.read(counts, false)
+    }
+
+    #[inline(always)]
+    fn read(&mut self, counts: &mut [i64], backwards: bool) -> Hot {
+        match &self.only_set {
+            Some(set) => set.read(counts),
+            None => self.read_groups(counts, backwards),
+        }
+    }
+
+    #[inline(never)]
+    fn read_groups(&mut self, counts: &mut [i64], backwards: bool) -> Hot {
+        let read = |group: &mut Group| group.set.read(&mut group.values);
+        match backwards {
+            true => self.groups.iter_mut().rev().try_for_each(read)?,
+            false => self.groups.iter_mut().try_for_each(read)?,
+        }
+        counts.fill(UNCOUNTED);
         for group in &self.groups {
-            for &(place, position) in &group.routes {
-                sample[place] = kinds[place].sample(group.values[position]);
+            for &(number, position) in &group.routes {
+                counts[number] = self.kinds[number].sample(group.values[position]);
             }
         }
+        Ok(())
     }
 }
 
@@ -138,5 +169,6 @@ impl Drop for Sampler {
     fn drop(&mut self) {
         let _barrier = library::enter();
         self.groups.clear();
+        self.only_set = None;
     }
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
+use crate::sys::environment::switch;
 use crate::sys::{exit, signal};
 
 /// A launcher's own variable comes before that of the batch system around it.
@@ -34,11 +35,6 @@ fn text(variable: &str) -> String {
         .to_string_lossy()
         .trim()
         .to_owned()
-}
-
-fn switch(variable: &str) -> Option<bool> {
-    let value = text(variable).to_ascii_lowercase();
-    (!value.is_empty()).then(|| !["0", "no", "off", "false"].contains(&value.as_str()))
 }
 
 impl Settings {

@@ -3,6 +3,8 @@
 use std::arch::asm;
 use std::sync::atomic::AtomicU64;
 
+use perf_event_open_sys::bindings::perf_event_mmap_page;
+
 /// What `config1` needs for a counter to be readable from user space.
 pub const USER_READ_CONFIG1: u64 = 1 << 1;
 
@@ -61,13 +63,40 @@ pub unsafe fn syscall3(number: libc::c_long, first: usize, second: usize, third:
     outcome
 }
 
+/// The count of a mapped event, by the sequence lock of `perf_event_open(2)`. It is -1 if the event is not on a counter,
+/// or the kernel interrupted the read.
+///
+/// The kernel starts a counter below zero, so its value is signed, with the page's `pmc_width` bits.
+///
+/// # Safety
+/// The page must be mapped, and its event must count this thread.
+#[inline(always)]
+pub unsafe fn read_counter(page: *const perf_event_mmap_page) -> i64 {
+    // SAFETY: the page is mapped. The kernel changes it only while this thread is interrupted, so volatile reads need
+    // no further barrier.
+    unsafe {
+        let sequence = (&raw const (*page).lock).read_volatile();
+        let index = (&raw const (*page).index).read_volatile();
+        let offset = (&raw const (*page).offset).read_volatile();
+        let (hardware, sequence) = read_register(index, sequence);
+        let unused_bits = u32::from((*page).pmc_width).wrapping_neg();
+        let signed = (hardware as i64)
+            .wrapping_shl(unused_bits)
+            .wrapping_shr(unused_bits);
+        match (&raw const (*page).lock).read_volatile() == sequence {
+            true => offset.wrapping_add(signed),
+            false => -1,
+        }
+    }
+}
+
 /// The hardware counter that a perf page's `index` names, and `sequence`, which is changed if it names none. One
 /// comparison then finds both that and a change of the page.
 ///
 /// # Safety
 /// `index` must come from the page of an event that counts this thread.
 #[inline(always)]
-pub unsafe fn read_counter(index: u32, mut sequence: u32) -> (u64, u32) {
+unsafe fn read_register(index: u32, mut sequence: u32) -> (u64, u32) {
     let value;
     // SAFETY: the kernel permits the read while such an event is scheduled, and the table has an entry for each
     // value of the index's low byte. The register is part of the instruction, hence the table: selecting it through
@@ -123,4 +152,23 @@ pub fn decrement(word: &AtomicU64) {
 
 pub fn program_counter(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.pc as usize
+}
+
+/// Only the kernel may read the register that tells the number of counters.
+pub fn hardware_counters() -> Option<usize> {
+    None
+}
+
+/// Makes a client request, which is its number and five arguments. Gives 0 outside Valgrind.
+///
+/// # Safety
+/// The arguments must be valid for the request.
+pub unsafe fn valgrind_request(request: &[usize; 6]) -> usize {
+    let answer;
+    // SAFETY: this is Valgrind's marker for a request. The rotations add up to two whole turns.
+    unsafe {
+        asm!("ror x12, x12, #3", "ror x12, x12, #13", "ror x12, x12, #51", "ror x12, x12, #61", "orr x10, x10, x10",
+            in("x4") request.as_ptr(), inlateout("x3") 0usize => answer, options(nostack));
+    }
+    answer
 }

@@ -33,10 +33,39 @@ pub struct Place {
     pub cpu: c_int,
 }
 
+impl Place {
+    /// The calling thread, on any CPU.
+    pub const CALLER: Self = Self { task: 0, cpu: -1 };
+}
+
+/// A counter's descriptor, for a thread that does not keep the counter open.
+#[derive(Clone, Copy, Debug)]
+pub struct Descriptor {
+    pub fd: c_int,
+    /// The kernel's name for the event, which tells whether `fd` is still ours.
+    pub id: u64,
+}
+
+impl Descriptor {
+    pub const NONE: Self = Self { fd: -1, id: 0 };
+
+    /// Makes only raw system calls.
+    pub fn disable_if_intact(self) {
+        if self.fd >= 0 && event_id(self.fd) == Some(self.id) {
+            let _ = switch(self.fd, bindings::DISABLE);
+        }
+    }
+}
+
+#[inline(always)]
+fn switch(fd: c_int, request: u32) -> Result<(), Errno> {
+    // SAFETY: the requests to enable and to disable take a number, not a pointer.
+    checked(unsafe { syscall3(libc::SYS_ioctl, fd as usize, request as usize, 0) }).map(drop)
+}
+
 #[derive(Debug)]
 pub struct Counter {
     fd: c_int,
-    /// The kernel's name for the event, which tells whether `fd` is still ours.
     id: u64,
     page: OnceLock<Option<UserPage>>,
 }
@@ -55,7 +84,7 @@ impl Counter {
         let opened = open(attributes, place, leader.map_or(-1, |leader| leader.fd));
         let fd = claim(
             opened.map_err(io::Error::from_raw_os_error)?,
-            leader.is_none(),
+            leader.is_none() || attributes.read_format != 0,
         )?;
         let id = event_id(fd).unwrap_or_default();
         #[cfg(test)]
@@ -75,19 +104,19 @@ impl Counter {
 
     #[inline(always)]
     pub fn enable(&self) -> Result<(), Errno> {
-        self.switch(bindings::ENABLE)
+        switch(self.fd, bindings::ENABLE)
     }
 
     #[inline(always)]
     pub fn disable(&self) -> Result<(), Errno> {
-        self.switch(bindings::DISABLE)
+        switch(self.fd, bindings::DISABLE)
     }
 
-    #[inline(always)]
-    fn switch(&self, request: u32) -> Result<(), Errno> {
-        // SAFETY: both requests take a number, not a pointer.
-        checked(unsafe { syscall3(libc::SYS_ioctl, self.fd as usize, request as usize, 0) })
-            .map(drop)
+    pub fn descriptor(&self) -> Descriptor {
+        Descriptor {
+            fd: self.fd,
+            id: self.id,
+        }
     }
 
     /// Sets the sampling period, and starts it afresh.
@@ -111,6 +140,15 @@ impl Counter {
         let bytes = super::fake::rewrite_read(self.fd, buffer, bytes)?;
         // SAFETY: that many bytes were written.
         Ok(unsafe { std::slice::from_raw_parts(start.cast(), bytes / size_of::<u64>()) })
+    }
+
+    /// The count, the time enabled and the time running, of a counter that is read by itself. `None` if it is pinned
+    /// and lost its counter.
+    pub fn read_with_times(&self) -> Result<Option<[u64; 3]>, Errno> {
+        match self.read(&mut [std::mem::MaybeUninit::uninit(); 4])? {
+            [] => Ok(None),
+            words => words.try_into().map(Some).map_err(|_| libc::EBADF),
+        }
     }
 
     /// Has each overflow send the overflow signal to the calling thread.

@@ -5,11 +5,11 @@ mod counter;
 pub mod fake;
 mod page;
 
-pub use counter::{Counter, Errno, Place, task_has_exited};
+pub use counter::{Counter, Descriptor, Errno, Place, task_has_exited};
 pub use page::UserPage;
 pub use perf_event_open_sys::bindings::{
     PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING,
-    perf_event_attr as Attributes,
+    PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, perf_event_attr as Attributes,
 };
 
 /// The type and config of an event that every kernel has, and that counts nothing.
@@ -27,4 +27,20 @@ pub fn further_configs(attributes: &Attributes) -> [u64; 2] {
             attributes.__bindgen_anon_4.config2,
         ]
     }
+}
+
+/// Before Linux 4.13, an inherited group cannot be read as a whole, and the mapped page can give wrong counts.
+pub fn kernel_is_before_4_13() -> bool {
+    // SAFETY: zeroes are a valid `utsname`, which the call fills with C strings.
+    let release = unsafe {
+        let mut names: libc::utsname = std::mem::zeroed();
+        libc::uname(&mut names);
+        std::ffi::CStr::from_ptr(names.release.as_ptr())
+            .to_string_lossy()
+            .into_owned()
+    };
+    let numbers = release
+        .split(|c: char| !c.is_ascii_digit())
+        .map_while(|word| word.parse::<u32>().ok());
+    numbers.lt([4, 13])
 }

@@ -26,9 +26,8 @@ struct Mapping {
 #[derive(Clone, Debug)]
 pub struct UserPage {
     page: NonNull<perf_event_mmap_page>,
-    /// The bits of a 64-bit word that the hardware counter lacks.
-    unused_bits: u64,
-    _mapping: Option<Arc<Mapping>>,
+
+    mapping: Option<Arc<Mapping>>,
 }
 
 // SAFETY: the mapping belongs to the process, and is only read.
@@ -41,7 +40,6 @@ unsafe impl Send for UserPage {}
 unsafe impl Sync for UserPage {}
 
 impl UserPage {
-    /// `None` where the kernel does not allow user-space reads of this counter.
     pub(super) fn map(counter_fd: c_int) -> Option<Self> {
         // SAFETY: a new mapping disturbs nothing. The kernel rounds its length up to one page.
         let memory = unsafe {
@@ -59,16 +57,53 @@ impl UserPage {
             page: NonNull::new(memory.cast()).filter(|_| memory != libc::MAP_FAILED)?,
             generation: fork::generation(),
         };
-        let page = mapping.page.as_ptr();
-        // SAFETY: the page is mapped, and these fields do not change.
-        let (capabilities, width) =
-            unsafe { ((*page).__bindgen_anon_1.capabilities, (*page).pmc_width) };
-        let unused_bits = 64u64.checked_sub(width.into()).filter(|&bits| bits < 64)?;
-        (capabilities & CAP_USER_RDPMC != 0).then(|| Self {
+        Some(Self {
             page: mapping.page,
-            unused_bits,
-            _mapping: Some(Arc::new(mapping)),
+            mapping: Some(Arc::new(mapping)),
         })
+    }
+
+    /// A forked child does not inherit the mapping.
+    pub fn is_mapped(&self) -> bool {
+        (self.mapping.as_ref()).is_some_and(|mapping| mapping.generation == fork::generation())
+    }
+
+    /// Whether the kernel lets user space read this counter.
+    pub fn allows_reads(&self) -> bool {
+        // SAFETY: the page is mapped, and every member of the union is plain bits.
+        let (capabilities, width) = unsafe {
+            (
+                (*self.page.as_ptr()).__bindgen_anon_1.capabilities,
+                (*self.page.as_ptr()).pmc_width,
+            )
+        };
+        capabilities & CAP_USER_RDPMC != 0 && (1..=64).contains(&width)
+    }
+
+    /// Changes whenever the kernel writes to the page.
+    #[inline(always)]
+    pub fn sequence(&self) -> u32 {
+        // SAFETY: the page is mapped.
+        unsafe { (&raw const (*self.page.as_ptr()).lock).read_volatile() }
+    }
+
+    /// The whole count of an event that is not on a counter.
+    #[inline(always)]
+    pub fn count_while_off(&self) -> u64 {
+        // SAFETY: the page is mapped.
+        unsafe { (&raw const (*self.page.as_ptr()).offset).read_volatile() as u64 }
+    }
+
+    /// The nanoseconds in which the thread ran with the event enabled, but not on a counter.
+    #[inline(always)]
+    pub fn time_off_counters(&self) -> u64 {
+        let page = self.page.as_ptr();
+        // SAFETY: the page is mapped.
+        unsafe {
+            (&raw const (*page).time_enabled)
+                .read_volatile()
+                .wrapping_sub((&raw const (*page).time_running).read_volatile())
+        }
     }
 
     /// Whether the event is on a counter that user space may read.
@@ -82,25 +117,15 @@ impl UserPage {
     ///
     /// `owner` proves that this is the measured thread: any other would read some other event's counter, or fault.
     #[inline(always)]
-    pub fn try_read(&self, _owner: OnThread) -> Option<u64> {
-        let page = self.page.as_ptr();
-        // SAFETY: the page is mapped, and the event counts this thread. The kernel changes the page only while this
-        // thread is interrupted, so volatile reads need no further barrier.
-        unsafe {
-            let sequence = (&raw const (*page).lock).read_volatile();
-            let index = (&raw const (*page).index).read_volatile();
-            let offset = (&raw const (*page).offset).read_volatile();
-            let (hardware, sequence) = arch::read_counter(index, sequence);
-            let is_whole = (&raw const (*page).lock).read_volatile() == sequence;
-            is_whole.then(|| whole_count(offset, hardware, self.unused_bits))
-        }
+    pub fn try_read(&self, owner: OnThread) -> Option<u64> {
+        self.read_or_negative(owner).try_into().ok()
     }
 
-    /// The count, or `None` if only the system call can tell.
-    pub fn read(&self, owner: OnThread) -> Option<u64> {
-        const ATTEMPTS: usize = 8;
-        let mut attempts = (0..ATTEMPTS).take_while(|_| self.is_scheduled());
-        attempts.find_map(|_| self.try_read(owner))
+    /// The same, with -1 for `None`. Less a baseline it is still below zero, so one test serves for both.
+    #[inline(always)]
+    pub fn read_or_negative(&self, _owner: OnThread) -> i64 {
+        // SAFETY: the page is mapped, and its event counts this thread.
+        unsafe { arch::read_counter(self.page.as_ptr()) }
     }
 }
 
@@ -109,8 +134,8 @@ impl Default for UserPage {
     fn default() -> Self {
         Self {
             page: NonNull::from(&NOWHERE).cast(),
-            unused_bits: 0,
-            _mapping: None,
+
+            mapping: None,
         }
     }
 }
@@ -122,34 +147,5 @@ impl Drop for Mapping {
             // SAFETY: the mapping is ours, and nothing borrows it.
             unsafe { libc::munmap(self.page.as_ptr().cast(), size_of::<perf_event_mmap_page>()) };
         }
-    }
-}
-
-/// The kernel starts a counter below zero, so its value is signed.
-#[inline(always)]
-fn whole_count(offset: i64, hardware: u64, unused_bits: u64) -> u64 {
-    let signed = (hardware as i64)
-        .wrapping_shl(unused_bits as u32)
-        .wrapping_shr(unused_bits as u32);
-    offset.wrapping_add(signed) as u64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::whole_count;
-
-    #[test]
-    fn a_count_is_continuous_where_the_hardware_counter_wraps() {
-        for width in [32, 40, 48, 64] {
-            let top = u64::MAX >> (64 - width);
-            let counts =
-                [top - 1, top, 0, 1].map(|hardware| whole_count(1000, hardware, 64 - width));
-            assert_eq!(counts, [998, 999, 1000, 1001], "{width} bits");
-        }
-    }
-
-    #[test]
-    fn bits_above_the_width_are_ignored() {
-        assert_eq!(whole_count(10, 0xdead_0000_0005, 32), 15);
     }
 }

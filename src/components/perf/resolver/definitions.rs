@@ -1,12 +1,16 @@
 //! The definitions of the presets on this machine.
 
 use super::{CorePmu, Pmus};
-use crate::components::perf::encoding::KernelEvent;
 use crate::components::perf::table;
 use crate::components::preset::PRESETS;
-use crate::error::{Result, unless_refused};
+use crate::error::{Error, Result, unless_refused};
 use crate::formula::Formula;
 use crate::formula::{Definition, MAX_TERMS};
+use crate::machine::cpulist;
+use crate::sys::thread::allowed_cpus;
+
+/// Makes an event a guard: a term that must not rise.
+pub const GUARD_SUFFIX: &str = ":guard";
 
 impl Pmus {
     /// The best first. Their terms are names that [`Self::resolve`] has accepted.
@@ -20,25 +24,28 @@ impl Pmus {
             // Sysfs may only be unmounted, so the kernel has the last word.
             return Ok(generic);
         }
-        let mut parts = Vec::new();
+        let mut definitions = Vec::new();
         for core in cores {
-            parts.extend(
+            definitions.push(
                 self.on_core(core, index, &format!("{}::", core.name))?
                     .into_iter()
                     .next(),
             );
         }
-        if parts.len() < cores.len()
-            || parts.iter().map(|part| part.terms.len()).sum::<usize>() > MAX_TERMS
+        let is_on_every_kind = definitions.iter().all(Option::is_some);
+        if is_on_every_kind
+            && definitions
+                .iter()
+                .flatten()
+                .map(|part| part.terms.len())
+                .sum::<usize>()
+                <= MAX_TERMS
         {
-            return Ok(Vec::new());
+            return Ok(vec![sum(&Vec::from_iter(
+                definitions.into_iter().flatten(),
+            ))?]);
         }
-        let sum = Definition {
-            formula: Formula::sum(parts.len())?,
-            terms: vec![String::new(); parts.len()],
-            note: String::new(),
-        };
-        Ok(vec![sum.compose(&parts)?])
+        for_bound_thread(cores, definitions)
     }
 
     /// How many presets have a definition on every kind of core. On x86 the tables tell, without a formula being parsed.
@@ -82,16 +89,61 @@ impl Pmus {
         }
         Ok(usable)
     }
+}
 
-    /// Events to open together, to see how many counters there are. The last may be repeated.
-    pub fn counter_probes(&self) -> Result<Vec<KernelEvent>> {
-        // Reference cycles have a counter of their own on Intel, and instructions also run on any general one.
-        let names = ["perf::CYCLES", "perf::REF-CYCLES", "perf::INSTRUCTIONS"];
-        self.core_pmus()?;
-        Ok(names
-            .iter()
-            .filter_map(|name| self.resolve(name).ok())
-            .map(|event| event.kernel)
-            .collect())
+fn sum(parts: &[Definition]) -> Result<Definition> {
+    let sum = Definition {
+        formula: Formula::sum(parts.len())?,
+        terms: vec![String::new(); parts.len()],
+        note: String::new(),
+    };
+    sum.compose(parts)
+}
+
+/// A preset that only some kinds of core have is served to a thread that is bound to those. It gets a guard on each of
+/// the others, so that a thread which strays there gets an error and not a short count.
+fn for_bound_thread(
+    cores: &[CorePmu],
+    definitions: Vec<Option<Definition>>,
+) -> Result<Vec<Definition>> {
+    let Some((able, _)) = cores
+        .iter()
+        .zip(&definitions)
+        .find(|(_, definition)| definition.is_some())
+    else {
+        return Ok(Vec::new());
+    };
+    let allowed = allowed_cpus();
+    let (mut parts, mut guards) = (Vec::new(), Vec::new());
+    for (core, definition) in cores.iter().zip(definitions) {
+        match core.cpus.iter().any(|cpu| allowed.contains(cpu)) {
+            true => parts.push(definition),
+            false => guards.push(format!("{}::INSTRUCTIONS{GUARD_SUFFIX}", core.name)),
+        }
     }
+    let terms = parts
+        .iter()
+        .flatten()
+        .map(|part| part.terms.len())
+        .sum::<usize>()
+        + guards.len();
+    let Some(parts) =
+        Option::<Vec<_>>::from_iter(parts).filter(|parts| !parts.is_empty() && terms <= MAX_TERMS)
+    else {
+        let cpus = cpulist::format(&able.cpus);
+        return Err(Error::no_event(format!(
+            "It cannot be counted on all of this CPU's kinds of core. Bind the thread to those of {} before the event \
+             is added, as in `taskset -c {cpus} PROGRAM`.",
+            able.name
+        )));
+    };
+    let mut definition = sum(&parts)?;
+    definition.terms.extend(guards);
+    definition.note = format!(
+        "{} The thread must stay on its present kind of core.",
+        definition.note
+    )
+    .trim_start()
+    .to_owned();
+    Ok(vec![definition])
 }

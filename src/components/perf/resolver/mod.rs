@@ -20,6 +20,7 @@ mod tests;
 mod vendor;
 
 pub use core_pmu::CorePmu;
+pub use definitions::GUARD_SUFFIX;
 pub use generic::names as generic_names;
 pub use modifiers::QUALIFIERS;
 pub use pmus::{Pmus, Scope};

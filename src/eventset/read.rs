@@ -1,0 +1,143 @@
+//! Reading, resetting and writing a set's counts. No call here locks, allocates or panics.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::direct::Loan;
+use super::open_counters::FEW_WORDS;
+use super::set::EventSet;
+use super::state::Phase;
+use super::values::Effect;
+use crate::abi::PAPI_ENOSUPP;
+use crate::components::Reading;
+use crate::components::perf::{PlainGroup, group_buffer};
+use crate::error::{Fault, Hot};
+
+static READ_ONLY: Fault = Fault::new(
+    PAPI_ENOSUPP,
+    c"The event set holds a reading, such as a temperature, that cannot be written.",
+);
+
+impl EventSet {
+    /// Whether [`Self::add_up`] gives the events' values.
+    #[inline(always)]
+    pub(super) fn has_only_sums(&self) -> bool {
+        (1..=FEW_WORDS).contains(&self.open.layout.sums.len()) && !self.has_offsets.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_up(&self, words: &[u64; FEW_WORDS], values: &mut [i64]) {
+        let mut sum = 0u64;
+        for summand in &self.open.layout.sums {
+            let rise = (self.open.states.get(summand.word)).map_or(0, |state| {
+                state.since_baseline(words[summand.word % FEW_WORDS])
+            });
+            sum = sum.wrapping_add(rise.wrapping_mul(summand.weight));
+            if let Some(value) = values.get_mut(summand.last_of_event) {
+                *value = std::mem::take(&mut sum) as i64;
+            }
+        }
+    }
+
+    /// The kernel group, if it is running and one `read` of it is the best way to the events' values.
+    #[inline(always)]
+    fn group_to_read(&self) -> Option<PlainGroup<'_>> {
+        let suits = !self.open.is_direct
+            && !self.has_offsets.load(Relaxed)
+            && self.state.get().phase() == Phase::Running;
+        self.open.plain_group().filter(|_| suits)
+    }
+
+    #[inline(always)]
+    fn deliver(
+        &self,
+        effect: Effect,
+        values: &mut [i64],
+        combine: impl Fn(i64, i64) -> i64,
+    ) -> Hot {
+        let Some(group) = self.group_to_read() else {
+            return self.report(effect, |index, counted| {
+                if let Some(value) = values.get_mut(index) {
+                    *value = combine(*value, counted);
+                }
+            });
+        };
+        let mut buffer = group_buffer();
+        for (index, (state, &word)) in self
+            .open
+            .states
+            .iter()
+            .zip(group.read(&mut buffer)?)
+            .enumerate()
+        {
+            let counted = if effect == Effect::Keep {
+                state.since_baseline(word)
+            } else {
+                state.advance(word)
+            };
+            if let Some(value) = values.get_mut(index) {
+                *value = combine(*value, counted as i64);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn read(&self, values: &mut [i64]) -> Hot {
+        self.deliver(Effect::Keep, values, |_, counted| counted)
+    }
+
+    /// Adds the counts to `values`, and zeroes them.
+    #[inline(always)]
+    pub fn accumulate(&self, values: &mut [i64]) -> Hot {
+        self.deliver(Effect::Accumulate, values, i64::wrapping_add)
+    }
+
+    /// Copies the counts to `values`, and zeroes them.
+    #[inline(always)]
+    pub fn take(&self, values: &mut [i64]) -> Hot {
+        self.deliver(Effect::Accumulate, values, |_, counted| counted)
+    }
+
+    #[inline(always)]
+    pub fn reset(&self) -> Hot {
+        let seen = self.state.get();
+        if seen.phase() == Phase::Lost && self.state.claim(seen, Phase::Stopping) {
+            self.state.set(seen.with(Phase::Stopped));
+        }
+        self.deliver(Effect::Reset, &mut [], |_, counted| counted)
+    }
+
+    /// Makes the counts carry on from `values`, or sets what the component lets be set.
+    pub fn write(&self, values: &[i64]) -> Hot {
+        self.component()?;
+        self.open.direct.iter().for_each(Loan::withdraw);
+        self.has_offsets.store(true, Relaxed);
+        self.report(Effect::Reset, |_, _| {})?;
+        for (index, (member, &value)) in self.members.iter().zip(values).enumerate() {
+            let word = self
+                .open
+                .layout
+                .event_words
+                .get(index)
+                .and_then(|own_words| own_words.terms.first());
+            let taken = match (self.open.counters(), word) {
+                (Some(counters), Some(&word)) if member.event.formula.is_identity() => {
+                    counters.write(word, value)?
+                }
+                _ => false,
+            };
+            if !taken {
+                if member
+                    .event
+                    .terms
+                    .iter()
+                    .any(|native| native.reading == Reading::Instant)
+                {
+                    return Err(&READ_ONLY);
+                }
+                member.offset.store(value, Relaxed);
+            }
+        }
+        Ok(())
+    }
+}
