@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::perf::KernelCounters;
 use crate::error::Hot;
 
 /// Open counters. Any thread may call these, in a signal handler too: they take no lock and allocate nothing.
@@ -48,20 +47,5 @@ pub trait Counters: Send + Sync {
     /// Whether they count only the thread that opened them, and so end with it.
     fn follows_opener(&self) -> bool {
         false
-    }
-}
-
-/// The kernel's counters are named, so that the hot calls reach them without an indirect call.
-pub enum Source {
-    Kernel(KernelCounters),
-    Other(Box<dyn Counters>),
-}
-
-impl Source {
-    pub fn counters(&self) -> &dyn Counters {
-        match self {
-            Self::Kernel(kernel) => kernel,
-            Self::Other(other) => other.as_ref(),
-        }
     }
 }

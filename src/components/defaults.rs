@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 
-use super::Settings;
+use super::{Component, Settings};
+use crate::abi::{PAPI_DOM_ALL, PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_EINVAL_DOM};
 use crate::components;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sys::lock::Lock;
 
 /// By component, for those that the program has changed.
@@ -16,8 +17,29 @@ pub fn of(component: usize) -> Settings {
     chosen.unwrap_or_else(|| Settings::of(components::get(component).descriptor()))
 }
 
+/// The domain that a request for `wanted` gets. `PAPI_DOM_ALL` means every domain that this user may count in.
+pub fn allowed_domain(component: &dyn Component, wanted: c_int) -> Result<c_int> {
+    let refused = |detail: &str| Err(Error::new(PAPI_EINVAL_DOM, detail));
+    match wanted {
+        PAPI_DOM_ALL => Ok(component.domains()),
+        _ if wanted & !PAPI_DOM_ALL != 0 || wanted == 0 => {
+            Err(Error::invalid("The domain is not made of PAPI_DOM_ bits."))
+        }
+        _ if wanted & (PAPI_DOM_USER | PAPI_DOM_KERNEL) == 0 => {
+            refused("Nothing would be counted: the domain needs PAPI_DOM_USER or PAPI_DOM_KERNEL.")
+        }
+        _ if wanted & PAPI_DOM_KERNEL != 0 && component.domains() & PAPI_DOM_KERNEL == 0 => {
+            refused(
+                "The kernel domain cannot be counted here. It needs `sysctl kernel.perf_event_paranoid=1` or \
+                 CAP_PERFMON, and counters that are not emulated; PAPI_DOM_ALL takes whatever is allowed.",
+            )
+        }
+        _ => Ok(wanted),
+    }
+}
+
 pub fn set_domain(component: usize, domain: c_int) -> Result<()> {
-    let domain = Settings::allowed_domain(components::enabled(component)?, domain)?;
+    let domain = allowed_domain(components::enabled(component)?, domain)?;
     let settings = Settings {
         domain,
         ..of(component)
@@ -48,7 +70,7 @@ pub fn complete(settings: &Settings, index: usize) -> Result<Settings> {
     Ok(Settings {
         domain: match settings.domain {
             0 => defaults.domain,
-            chosen => Settings::allowed_domain(component, chosen)?,
+            chosen => allowed_domain(component, chosen)?,
         },
         granularity: match settings.granularity {
             0 => defaults.granularity,

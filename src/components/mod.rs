@@ -1,10 +1,12 @@
 //! Sources of counts, behind one small interface.
 
+mod component;
 mod counters;
 pub mod defaults;
+mod descriptor;
 pub mod emulated;
 mod files;
-mod interface;
+mod native;
 pub mod perf;
 pub mod preset;
 mod qualifier;
@@ -12,6 +14,7 @@ mod rapl;
 mod refusals;
 mod sde;
 mod settings;
+mod source;
 mod sysdetect;
 #[cfg(test)]
 pub mod test_gpu;
@@ -19,11 +22,14 @@ pub mod test_gpu;
 use std::env;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use counters::{Counters, Source};
-pub use interface::{Component, Descriptor, Native, NumberedEvents, Reading, Request};
+pub use component::{Component, NumberedEvents};
+pub use counters::Counters;
+pub use descriptor::Descriptor;
+pub use native::{Native, Reading, Request};
 pub use qualifier::{Qualifier, Values};
 use refusals::{any_works, unknown_name};
 pub use settings::{Multiplex, Settings};
+pub use source::Source;
 
 use crate::abi::{PAPI_ECMP_DISABLED, PAPI_ENOCMP};
 use crate::error::{Error, Result};

@@ -2,11 +2,8 @@
 
 use std::ffi::c_int;
 
-use super::{Component, Descriptor};
-use crate::abi::{
-    PAPI_DOM_ALL, PAPI_DOM_KERNEL, PAPI_DOM_USER, PAPI_ECMP, PAPI_EINVAL_DOM, PAPI_GRN_MAX,
-    PAPI_GRN_MIN,
-};
+use super::Descriptor;
+use crate::abi::{PAPI_ECMP, PAPI_GRN_MAX, PAPI_GRN_MIN};
 use crate::error::{Error, Result};
 use crate::sys::thread::Tid;
 
@@ -40,27 +37,6 @@ impl Settings {
             domain: descriptor.default_domain,
             granularity: descriptor.default_granularity,
             ..Self::default()
-        }
-    }
-
-    /// The domain that a request for `wanted` gets. `PAPI_DOM_ALL` means every domain that this user may count in.
-    pub fn allowed_domain(component: &dyn Component, wanted: c_int) -> Result<c_int> {
-        let refused = |detail: &str| Err(Error::new(PAPI_EINVAL_DOM, detail));
-        match wanted {
-            PAPI_DOM_ALL => Ok(component.domains()),
-            _ if wanted & !PAPI_DOM_ALL != 0 || wanted == 0 => {
-                Err(Error::invalid("The domain is not made of PAPI_DOM_ bits."))
-            }
-            _ if wanted & (PAPI_DOM_USER | PAPI_DOM_KERNEL) == 0 => refused(
-                "Nothing would be counted: the domain needs PAPI_DOM_USER or PAPI_DOM_KERNEL.",
-            ),
-            _ if wanted & PAPI_DOM_KERNEL != 0 && component.domains() & PAPI_DOM_KERNEL == 0 => {
-                refused(
-                    "The kernel domain cannot be counted here. It needs `sysctl kernel.perf_event_paranoid=1` or \
-                 CAP_PERFMON, and counters that are not emulated; PAPI_DOM_ALL takes whatever is allowed.",
-                )
-            }
-            _ => Ok(wanted),
         }
     }
 

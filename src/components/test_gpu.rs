@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::counters::{Counters, Source};
-use super::interface::{Component, Descriptor, Native, NumberedEvents, Reading, Request};
 use super::preset::Preset;
 use super::qualifier::{Qualifier, Values};
+use super::{Component, Counters, Descriptor, Native, NumberedEvents, Reading, Request, Source};
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECNFLCT};
 use crate::error::{Error, Hot, Result};
 use crate::formula::Definition;

@@ -143,7 +143,7 @@ unsafe fn set_for_eventset(option: c_int, ptr: *mut PAPI_option_t) -> Result<()>
                     eventset, domain, ..
                 } = *member(ptr)?;
                 let component = inspect(eventset)?.component().unwrap_or(components::CPU);
-                let domain = Settings::allowed_domain(components::get(component), domain)?;
+                let domain = defaults::allowed_domain(components::get(component), domain)?;
                 change(eventset, |settings| settings.domain = domain)
             }
             PAPI_GRANUL => {

@@ -1,6 +1,5 @@
 //! Rates: floating-point operations a second, and events a cycle.
 
-use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::meter::Meter;

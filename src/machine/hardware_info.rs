@@ -3,14 +3,14 @@
 use once_cell::race::OnceBox;
 
 use super::caches::{self, Cache, Contents, Tlb};
-use super::cpu::{Identity, is_hybrid};
+use super::cpu::is_hybrid;
 use super::files::{self, CPUS};
 use super::processor::Processor;
 use super::topology::Topology;
 use super::{clock, cpuid, hypervisor};
 use crate::error::Result;
-use crate::sys::host;
 use crate::sys::root::Root;
+use crate::sys::{host, valgrind};
 
 /// Where cores differ, the processor, clock rates and caches are those of the first online CPU.
 #[derive(Clone, Debug)]
@@ -55,8 +55,7 @@ impl HardwareInfo {
         }
         let max_mhz = stated_max.unwrap_or_else(|| clock::max_mhz() as u32);
         // CPUID spares some thirty files. But it describes the core that it runs on, and Valgrind makes its answers up.
-        let trusts_cpuid =
-            cpuid.is_some() && Identity::of_host(root)? == processor.identity && !is_hybrid(root)?;
+        let trusts_cpuid = cpuid.is_some() && !valgrind::is_running() && !is_hybrid(root)?;
         let from_cpuid = || cpuid.clone().map(cpuid::caches).unwrap_or_default();
         let mut caches = if trusts_cpuid {
             from_cpuid()

@@ -14,6 +14,7 @@ pub mod lock;
 pub mod memory;
 pub mod needed;
 pub mod perf;
+pub mod process;
 pub mod repeater;
 pub mod root;
 pub mod sde;

@@ -34,6 +34,9 @@ pub fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn first_word(text: &str) -> (&str, &str) {
     // Tables are read at start-up, and bytes are quicker to skip than characters.
     let plain = text.bytes().take_while(u8::is_ascii_graphic).count();
+    if let [b' ', b'!'..=b'~', ..] = text.as_bytes()[plain..] {
+        return (&text[..plain], &text[plain + 1..]);
+    }
     let end = text[plain..]
         .find(char::is_whitespace)
         .map_or(text.len(), |more| plain + more);

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::diagnosis::{self, Attempt};
 use super::encoding::{Class, Encoding, Part};
-use super::plan::{Inherit, Spec, user_reads_allowed};
+use super::places::Inherit;
+use super::plan::{Spec, user_reads_allowed};
 use super::resolver::{Pmus, Scope};
 use crate::abi::PAPI_EPERM;
 use crate::error::{Error, Result};

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::lease::{Rival, Tenant};
 use super::pages::{MAX_GROUPS, Pages};
-use super::plan::{GroupPlan, Inherit, Member, Schedule};
+use super::places::Inherit;
+use super::plan::{GroupPlan, Member, Schedule};
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ESYS};
 use crate::components::Counters;
 use crate::error::{Fault, Hot};

@@ -3,7 +3,8 @@
 use std::io;
 
 use super::encoding::Class;
-use super::plan::{Inherit, Spec};
+use super::places::Inherit;
+use super::plan::Spec;
 use super::resolver::Pmus;
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_EPERM, PAPI_ESYS};
 use crate::error::{Error, Result};

@@ -7,7 +7,8 @@ use std::hint::black_box;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::encoding::{Class, Encoding, Part};
-use super::plan::{Inherit, Spec};
+use super::places::Inherit;
+use super::plan::Spec;
 use super::resolver::Pmus;
 use crate::error::{Error, Result};
 use crate::machine::hypervisor;

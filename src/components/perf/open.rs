@@ -7,8 +7,8 @@ use super::counters::{Group, KernelCounters, MAX_GROUP, OUT_OF_COUNTERS, Trigger
 use super::diagnosis::{self, Attempt};
 use super::encoding::{Class, Levels};
 use super::lease::{self, Rival};
-use super::places::Target;
-use super::plan::{GroupPlan, Inherit, Member, Plan, Spec};
+use super::places::{Inherit, Target};
+use super::plan::{GroupPlan, Member, Plan, Spec};
 use super::resolver::Pmus;
 use super::{capacity, filter};
 use crate::abi::{PAPI_ECOUNT, PAPI_ENOSUPP, PAPI_ESYS};

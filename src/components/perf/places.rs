@@ -3,7 +3,6 @@
 use std::ffi::c_int;
 
 use super::encoding::{Class, KernelEvent};
-use super::plan::Inherit;
 use crate::abi::{PAPI_ECOMBO, PAPI_GRN_PROC, PAPI_GRN_PROCG, PAPI_GRN_SYS, PAPI_GRN_SYS_CPU};
 use crate::components::Settings;
 use crate::error::{Error, Result};
@@ -14,6 +13,14 @@ use crate::sys::thread::{Tid, current_cpu, process_group};
 
 const CALLER: Tid = 0;
 const ANY: c_int = -1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inherit {
+    #[default]
+    No,
+    Threads,
+    ThreadsAndProcesses,
+}
 
 #[derive(Clone, Debug)]
 pub struct Target {

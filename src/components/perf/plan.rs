@@ -1,7 +1,7 @@
 //! From an event set's request to the kernel groups that serve it.
 
 use super::encoding::{Class, KernelEvent, Levels, Part};
-use super::places;
+use super::places::{self, Inherit};
 use super::resolver::Pmus;
 use crate::abi::{
     PAPI_DOM_KERNEL, PAPI_DOM_SUPERVISOR, PAPI_DOM_USER, PAPI_EBUG, PAPI_ECOMBO, PAPI_ENOSUPP,
@@ -71,14 +71,6 @@ enum Pmu {
     /// One kind of core of a hybrid CPU.
     Core(u8),
     Uncore(u32),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Inherit {
-    #[default]
-    No,
-    Threads,
-    ThreadsAndProcesses,
 }
 
 #[derive(Clone, Debug)]

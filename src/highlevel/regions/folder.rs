@@ -8,7 +8,7 @@ use std::process;
 use super::job::Job;
 use super::settings::{Settings, warn};
 use crate::machine::clock;
-use crate::sys::exit;
+use crate::sys;
 
 /// Added to the number in a file name that is taken. Readers want a number there, and no rank or process id is as high.
 const NUMBER_STEP: u64 = 10_000_000;
@@ -44,7 +44,7 @@ fn holds_earlier_run(settings: &Settings, job: &Job) -> io::Result<bool> {
 }
 
 fn set_aside(folder: &Path) -> io::Result<()> {
-    let dated = format!("papi_hl_output-{}", exit::local_time_stamp());
+    let dated = format!("papi_hl_output-{}", sys::process::local_time_stamp());
     let names = std::iter::once(dated.clone()).chain((2..).map(|count| format!("{dated}-{count}")));
     let free = names
         .map(|name| folder.with_file_name(name))
@@ -65,7 +65,7 @@ pub fn prepare(settings: &Settings, job: &Job) {
         }
     }
     let nearest = folder.ancestors().find(|path| path.exists());
-    let refusal = nearest.and_then(|path| exit::check_writable_folder(path).err());
+    let refusal = nearest.and_then(|path| sys::process::check_writable_folder(path).err());
     if let Some(cause) = refusal.filter(|cause| cause.kind() != ErrorKind::NotFound) {
         warn(&format!(
             "As things stand, the report cannot go in {}: {cause}. PAPI_OUTPUT_DIRECTORY chooses another place.",
@@ -104,7 +104,7 @@ pub fn save(
     let file = match File::create_new(&temporary) {
         // The counters of many threads may have taken the last descriptor.
         Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => {
-            exit::raise_descriptor_limit();
+            sys::process::raise_descriptor_limit();
             File::create_new(&temporary)?
         }
         outcome => outcome?,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::sys::exit;
+use crate::sys;
 use crate::sys::host::clock_nsec;
 use crate::sys::root::Root;
 
@@ -50,8 +50,9 @@ impl Process {
 impl Job {
     pub fn find(root: &Root) -> Self {
         let (now, uptime) = (SystemTime::now(), clock_nsec(libc::CLOCK_BOOTTIME) as u64);
-        let time_of =
-            |tick: u64| now - Duration::from_nanos(uptime.saturating_sub(tick * exit::tick_nsec()));
+        let time_of = |tick: u64| {
+            now - Duration::from_nanos(uptime.saturating_sub(tick * sys::process::tick_nsec()))
+        };
         let forked_from = |process: &Process| {
             (process.flags & FORKED_WITHOUT_EXEC != 0).then(|| process.parent(root))?
         };
