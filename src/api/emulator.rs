@@ -8,7 +8,7 @@
 //! use std::{path::Path, process::Command};
 //! use papi::{EventSet, Target, emulator};
 //!
-//! emulator::use_for_programs();
+//! emulator::use_for_programs()?;
 //! let mut set = EventSet::builder().target(Target::Programs).build(["PAPI_FP_OPS"])?;
 //! set.start()?;
 //! let (mut command, totals) = (Command::new("papi"), Path::new("/tmp/totals"));
@@ -27,6 +27,7 @@ use std::process::Command;
 use super::{Error, Result};
 use crate::abi::PAPI_EINVAL;
 use crate::components::emulated::{self, programs};
+use crate::library;
 
 const OPTIONS: &str = "PAPIX_EMULATE_OPTIONS";
 
@@ -36,10 +37,15 @@ pub fn is_active() -> bool {
 }
 
 /// Gives the CPU's events the meaning that they have under the emulator, for the life of this
-/// process. Call it before anything else in this crate. Only sets for
+/// process. It fails if an event has been looked up already. Only sets for
 /// [`Target::Programs`](super::Target::Programs) can count them then.
-pub fn use_for_programs() {
+pub fn use_for_programs() -> Result<()> {
+    if library::require_initialised().is_ok() && !is_active() {
+        let detail = "The library already uses the CPU's own events. Choose the emulator first.";
+        return Err(Error::new(PAPI_EINVAL, detail));
+    }
     emulated::stand_in_for_child();
+    Ok(())
 }
 
 /// Has the emulator that `command` starts count what the started sets need, and write the counts

@@ -158,8 +158,11 @@ impl Event {
     }
 
     /// Loads a shared library, and has it register its software-defined events for a listing.
-    /// Like starting a program, this runs the file's code.
-    pub fn load_software_defined(library: &Path) -> Result<()> {
+    ///
+    /// # Safety
+    /// The library's initialisers and its listing hook run in this process, and must be sound.
+    #[allow(unsafe_code)]
+    pub unsafe fn load_software_defined(library: &Path) -> Result<()> {
         enter(|| crate::sys::sde::register_counters_of(library))
     }
 

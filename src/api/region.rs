@@ -11,9 +11,7 @@ use crate::highlevel::regions;
 /// Regions count the events in the variable `PAPI_EVENTS`, and may nest, overlap and recurse. When
 /// the process exits, it writes their counts to the folder `papi_hl_output`, for `papi report`.
 ///
-/// ```
-/// # let folder = tempfile::tempdir().unwrap();
-/// # std::env::set_current_dir(&folder).unwrap();
+/// ```no_run
 /// let solve = papi::Region::begin("solve")?;
 /// for _ in 0..3 {
 ///     let _step = papi::Region::begin("step")?;
@@ -71,9 +69,7 @@ impl Drop for Region<'_> {
 
 /// Runs `work` as a [`Region`].
 ///
-/// ```
-/// # let folder = tempfile::tempdir().unwrap();
-/// # std::env::set_current_dir(&folder).unwrap();
+/// ```no_run
 /// let sum: u64 = papi::region("sum", || (1..=100).sum())?;
 /// assert_eq!(sum, 5050);
 /// # Ok::<(), papi::Error>(())

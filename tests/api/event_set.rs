@@ -121,6 +121,26 @@ fn the_process_includes_threads_that_are_older_than_the_set() {
 }
 
 #[test]
+fn all_cpus_include_this_thread_or_need_permission() {
+    match EventSet::builder().target(Target::AllCpus).build([FAULTS]) {
+        Ok(mut set) => {
+            let (_, counts) = set.measure(|| touch_pages(20_000)).unwrap();
+            assert!(first(Ok(counts)) >= 20_000);
+        }
+        Err(error) => assert_eq!(error.kind(), ErrorKind::Permission, "{error}"),
+    }
+}
+
+#[test]
+fn the_emulator_cannot_take_over_events_in_use() {
+    let _set = EventSet::new([FAULTS]).unwrap();
+    assert_eq!(
+        kind(papi::emulator::use_for_programs()),
+        ErrorKind::InvalidInput
+    );
+}
+
+#[test]
 fn programs_count_only_while_the_set_runs_and_without_their_parent() {
     let run = || output_of(&mut Command::new("true"));
     let mut set = counting(Target::Programs);

@@ -151,7 +151,7 @@ fn count(args: &Args) -> Result<Outcome> {
         return Ok(Outcome::NotStarted(error));
     }
     if args.emulate {
-        emulator::use_for_programs();
+        emulator::use_for_programs()?;
     }
     let mut notes = Vec::new();
     let mut selection = select(args, &mut notes)?;

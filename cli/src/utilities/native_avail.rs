@@ -81,7 +81,10 @@ impl Args {
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     if let Some(file) = &args.sde {
         // The loader would look for a bare name only among the installed libraries.
-        Event::load_software_defined(&file.canonicalize().unwrap_or_else(|_| file.clone()))?;
+        let file = file.canonicalize().unwrap_or_else(|_| file.clone());
+        // SAFETY: the user names this library in order to have its code run.
+        #[allow(unsafe_code)]
+        unsafe { Event::load_software_defined(&file) }?;
     }
     let subject = args.cpu.subject()?;
     if let Some(name) = &args.event {
