@@ -4,7 +4,7 @@ import difflib
 import re
 
 import rig
-from rig import disabled, equal, host, pmu, user_events
+from rig import disabled, equal, host, pmu, refusing_pmu, user_events
 
 # Native events are numbered in the order that a process first names them.
 NATIVE_CODES = (r"0x4[0-9a-f]{7}\b", "0x4.......")
@@ -41,14 +41,18 @@ def same(machines, lines, *rules):
 FILTERS = "br cache cnd fp ins idl l1 l2 l3 mem msc tlb".split()
 
 same([host], ["version", "error_codes"])
-same([host, user_events, pmu, disabled], ["avail", "avail -a", "avail -d", "component_avail -d"])
-same([host, pmu], ["avail -c", "avail -e PAPI_TOT_INS", "component_avail", "native_avail", "native_avail --noqual"])
+same([host, user_events, pmu, disabled], ["avail", "avail -a", "avail -d"])
+same([host, user_events, disabled], ["component_avail", "component_avail -d"])
+# With a PMU, the C interface gives an upper bound for the native events, and ours the exact number.
+same([pmu], ["component_avail", "component_avail -d"], (r"(Native: |native events:\t)\d+", r"\1N"))
+same([host, pmu], ["avail -c", "avail -e PAPI_TOT_INS", "native_avail", "native_avail --noqual"])
 same([host], [f"avail --{kind}" for kind in FILTERS])
 same([user_events], ["avail -a -d", "avail --br --l1 -a", "avail --tlb", "avail -e PAPI_BR_INS"])
 same([host], [f"{name} -e {event}" for name in ["avail", "native_avail"]
               for event in ["perf::TASK-CLOCK", "perf::TASK-CLOCK:u=1", "PAPI_CA_SNP", "nothing"]])
 same([host], ["native_avail -c -i TASK", "native_avail -i CLOCK -x CPU", "native_avail --nogroups -i nothing"])
 same([disabled], ["native_avail"])
+same([refusing_pmu], ["native_avail -c", "native_avail -c --noqual"])
 same([host, user_events, pmu], ["decode", "decode -a", "xml_event_info"])
 same([pmu], ["xml_event_info -p", "xml_event_info -n -c 0", "xml_event_info -p -n -c 1", "xml_event_info -p PAPI_TOT_CYC"])
 same([host], ["xml_event_info -c 99", "xml_event_info nothing", "xml_event_info -n -c 0 perf::TASK-CLOCK:cpu=0"])
@@ -72,3 +76,19 @@ TIMINGS = [(r"\A(.*\n).*\n", r"\1"), (r"(cycles +|deviation): \d+(\.\d{6})?", r"
 same([pmu], ["cost -t 50", "cost -t 50 -p -s"], *TIMINGS)
 same([pmu], ["cost -t 50 -d -b 3"], *TIMINGS, (r"(?m)(^[ \d]{7}\d+:\**\n)+", "BARS\n"))
 same([disabled], ["cost -t 50"], *TIMINGS)
+
+
+@rig.test
+def component_avail_counts_the_listed_events():
+    env = pmu()
+    listed = [event for event in rig.listing("native_avail --noqual", env)["events"] if event["component"] == "perf_event"]
+    equal(rig.listing("component_avail", env)["components"][0]["native_events"], len(listed))
+
+
+@rig.test
+def native_avail_checks_only_when_asked():
+    env = refusing_pmu()
+    refused = [event for event in rig.listing("native_avail --noqual", env)["events"] if not event["available"]]
+    assert refused and all(event["reason"] for event in refused)
+    equal(rig.output("native_avail --noqual -c", env).count("<NA>|"), len(refused))
+    equal(rig.output("native_avail --noqual", env).count("<NA>|"), 0)

@@ -53,6 +53,13 @@ def pmu():
     return {"PAPIX_SYSROOT": str(root), "LD_PRELOAD": SHIM}
 
 
+def refusing_pmu():
+    """A PMU whose type the kernel does not know, so that its events are listed and cannot be opened."""
+    env = pmu()
+    (Path(env["PAPIX_SYSROOT"]) / "sys/bus/event_source/devices/cpu/type").write_text("99999\n")
+    return env
+
+
 def run(command, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": SCRATCH.name, **options}
     return subprocess.run(command, env={**os.environ, **(env or {})}, text=True, timeout=120, **options)

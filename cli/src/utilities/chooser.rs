@@ -64,7 +64,7 @@ impl Chosen {
         if !self.has_room_for(event)? {
             return Ok(None);
         }
-        let mut listed = Listed::with_qualifiers(event)?;
+        let mut listed = Listed::with_qualifiers(event, false)?;
         if let Some(qualifiers) = &mut listed.qualifiers {
             for qualifier in std::mem::take(qualifiers) {
                 if self.has_room_for(&qualifier.name)? {

@@ -28,15 +28,20 @@ impl Deref for Listed {
 }
 
 impl Listed {
-    pub fn plain(event: &Event) -> Result<Self> {
-        event.info().map(Self::from)
+    /// Describes an event. A native one is opened only with `check`.
+    pub fn plain(event: &Event, check: bool) -> Result<Self> {
+        Ok(Self::from(match check {
+            true => event.info()?,
+            false => event.unchecked_info()?,
+        }))
     }
 
-    pub fn with_qualifiers(event: &Event) -> Result<Self> {
+    /// The same, with its qualifiers.
+    pub fn with_qualifiers(event: &Event, check: bool) -> Result<Self> {
         let is_native = event.kind() == EventKind::Native;
         Ok(Self {
-            info: event.info()?,
             qualifiers: is_native.then(|| event.variants()).transpose()?,
+            ..Self::plain(event, check)?
         })
     }
 

@@ -17,10 +17,10 @@ const OTHER_PROCESSORS: &str = "Options for Itanium and POWER";
 
 /// List the native events of every component, with their unit masks and qualifiers
 ///
-/// An event is listed only if it has just been opened.
+/// The listing opens no event, so the kernel may still refuse one. --check finds those.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Has no effect, since every listed event is checked
+    /// Open each event, and mark those that cannot be counted with <NA>. --json always checks
     #[arg(short, long)]
     check: bool,
     /// Describe one event
@@ -64,9 +64,10 @@ impl Args {
             let events = (table.native_events()).filter(|event| self.selects(&event.name));
             return Ok(vec![(Component::CPU, events.map(Listed::from).collect())]);
         }
-        let describe = match self.noqual {
-            true => Listed::plain,
-            false => Listed::with_qualifiers,
+        let check = self.check || self.json.wanted;
+        let describe = |event: &Event| match self.noqual {
+            true => Listed::plain(event, check),
+            false => Listed::with_qualifiers(event, check),
         };
         let list = |component: Component| {
             let events = component.native_events()?;
@@ -140,8 +141,9 @@ fn write_box(out: &mut dyn Write, event: &Listed) -> io::Result<()> {
             units => writeln!(out, "|     Units: {units:<DESCRIPTION_WIDTH$}|"),
         }
     };
+    let mark = if event.is_available() { "" } else { "<NA>" };
     entry(
-        format!(" {:<73}    ", event.name),
+        format!(" {:<73}{mark:4}", event.name),
         &event.marked_description(),
     )?;
     for qualifier in event.qualifiers.iter().flatten() {

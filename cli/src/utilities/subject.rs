@@ -69,14 +69,17 @@ impl Subject {
 
     pub fn presets(self) -> Result<Vec<Listed>> {
         match self {
-            Self::Host => (Event::presets().map(|preset| Listed::plain(&preset))).collect(),
+            Self::Host => (Event::presets().map(|preset| Listed::plain(&preset, true))).collect(),
             Self::Table(table) => Ok(table.presets().map(Listed::from).collect()),
         }
     }
 
     pub fn user_events(self) -> Result<Vec<Listed>> {
         match self {
-            Self::Host => Event::user_defined()?.iter().map(Listed::plain).collect(),
+            Self::Host => Event::user_defined()?
+                .iter()
+                .map(|event| Listed::plain(event, true))
+                .collect(),
             Self::Table(_) => Ok(Vec::new()),
         }
     }
@@ -84,7 +87,7 @@ impl Subject {
     /// One event, with its qualifiers.
     pub fn event(self, name: &str) -> Result<Listed> {
         match self {
-            Self::Host => Listed::with_qualifiers(&Event::named(name)?),
+            Self::Host => Listed::with_qualifiers(&Event::named(name)?, true),
             Self::Table(table) => table.event(name).map(Listed::from),
         }
     }

@@ -12,7 +12,7 @@ use super::listed::Listed;
 use super::suggest::Suggest;
 use crate::output;
 
-/// Write the hardware and its available events as XML
+/// Write the hardware and its events as XML
 #[derive(clap::Args)]
 pub struct Args {
     /// List only the presets
@@ -35,7 +35,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let mut chosen = chosen.transpose()?;
     let mut shown = |event: Event| match &mut chosen {
         Some(chosen) => chosen.fitting(&event),
-        None => Ok(Some(Listed::with_qualifiers(&event)?).filter(|event| event.is_available())),
+        None => listed(&event),
     };
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<eventinfo>")?;
@@ -65,6 +65,15 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     }
     writeln!(out, "</eventinfo>")?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// As in upstream's program, a native event's qualifiers are opened, and the event itself is not.
+fn listed(event: &Event) -> Result<Option<Listed>> {
+    let mut listed = Listed::with_qualifiers(event, false)?;
+    if let Some(qualifiers) = &mut listed.qualifiers {
+        qualifiers.retain(|own| Event::named(&own.name).is_ok_and(|own| own.check().is_ok()));
+    }
+    Ok(listed.is_available().then_some(listed))
 }
 
 /// XML has no way to write most control characters.
