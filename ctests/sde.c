@@ -144,6 +144,34 @@ SDE_TEST(sde_overflows_at_the_increment_that_passes_the_threshold)
     CHECK_EQ(sum, 1000);
 }
 
+static int read_in_handler, stop_in_handler;
+
+static void use_set(int set, void *address, long long vector, void *context)
+{
+    long long value;
+    (void)address, (void)vector, (void)context;
+    read_in_handler = PAPI_read(set, &value);
+    stop_in_handler = PAPI_stop(set, &value);
+    calls++;
+}
+
+SDE_TEST(sde_is_refused_to_an_overflow_handler_and_counts_on)
+{
+    SDE(register_counter, library, "steps", DELTA, LONG_LONG, &steps);
+    int set = set_with("sde:::Solver::steps");
+    OK(PAPI_overflow(set, code_of("sde:::Solver::steps"), 100, 0, use_set));
+    OK(PAPI_start(set));
+    steps += 150;
+    while (!calls)
+        spin_ms(1);
+    CHECK_EQ(read_in_handler, PAPI_ENOSUPP);
+    CHECK_EQ(stop_in_handler, PAPI_ENOSUPP);
+    CHECK_CONTAINS(PAPIX_last_error(), "takes locks");
+    long long value;
+    OK(PAPI_stop(set, &value));
+    CHECK_EQ(value, 150);
+}
+
 SDE_TEST(sde_watches_a_variable_by_timer)
 {
     steps = 12345;

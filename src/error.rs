@@ -1,7 +1,9 @@
 //! Failures: a PAPI error code with a sentence that gives the cause and the remedy.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, CString, c_int};
 use std::{fmt, io};
+
+use once_cell::race::OnceRef;
 
 use crate::abi::{PAPI_EINVAL, PAPI_ENOEVNT, PAPI_ENOMEM, PAPI_EPERM, PAPI_ESYS};
 
@@ -21,6 +23,36 @@ impl Fault {
     pub const fn new(code: c_int, detail: &'static CStr) -> Self {
         Self { code, detail }
     }
+
+    /// A worded error in the form that hot calls pass on. Each wording is kept for good, up to a limit.
+    pub fn of(error: Error) -> &'static Self {
+        const MOST: usize = 1024;
+        const BEYOND: &CStr =
+            c"The component has failed in too many ways for this one to be described.";
+        static KEPT: OnceRef<Kept> = OnceRef::new();
+        let code = error.code();
+        let detail = CString::new(error.to_string().replace('\0', " ")).unwrap_or_default();
+        let (mut link, mut position) = (&KEPT, 0);
+        loop {
+            let wanted = if position < MOST { &detail } else { BEYOND };
+            let kept = link.get_or_init(|| {
+                let fault = Self::new(code, Box::leak(wanted.into()));
+                Box::leak(Box::new(Kept {
+                    fault,
+                    next: OnceRef::new(),
+                }))
+            });
+            if (kept.fault.code, kept.fault.detail) == (code, wanted) {
+                return &kept.fault;
+            }
+            (link, position) = (&kept.next, position + 1);
+        }
+    }
+}
+
+struct Kept {
+    fault: Fault,
+    next: OnceRef<'static, Kept>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -116,13 +116,15 @@ pub trait Component: Sync {
         false
     }
 
-    /// The program wants overflow on an event, whose counters are about to be opened anew.
-    fn prepare_overflow(&self, _native: &Native) -> Result<()> {
-        Ok(())
-    }
-
-    /// Whether it heeds [`Request::periods`].
+    /// Whether its counters can send the overflow signal.
     fn signals_overflow(&self) -> bool {
         false
     }
+
+    /// Runs in a forked child, before the inherited sets drop their counters. The child's devices, contexts and threads
+    /// are its parent's, and must be left alone.
+    fn after_fork(&self) {}
+
+    /// Runs at `PAPI_shutdown`, once every set is gone.
+    fn shut_down(&self) {}
 }

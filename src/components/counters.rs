@@ -9,15 +9,6 @@ pub trait Counters: Send + Sync {
     /// Fills in every word. They are zero on entry.
     fn read(&self, words: &mut [u64]) -> Hot;
 
-    /// A read whose words the program never sees. Of the [`Reading::Instant`] ones, only those with overflow are
-    /// needed, and in them a reset must not show.
-    fn peek(&self, words: &mut [u64]) -> Hot {
-        self.read(words)
-    }
-
-    /// The owner of one of the component's counters tells its latest total.
-    fn update_total(&self, _counter: u32, _total: i64) {}
-
     /// Also starts each overflow period afresh.
     fn start(&self) -> Hot {
         Ok(())
@@ -28,8 +19,10 @@ pub trait Counters: Send + Sync {
         Ok(())
     }
 
-    /// The set was reset. Only an [`Reading::Instant`] word that has its own idea of zero needs to know.
-    fn reset(&self) {}
+    /// The set was reset. Only a word that is a value, and has its own idea of zero, needs to know.
+    fn reset(&self, _after_read: bool) -> Hot {
+        Ok(())
+    }
 
     /// Serves `PAPI_write` for a word. Returns whether it did; if not, a rising count carries on from `value`.
     fn write(&self, _word: usize, _value: i64) -> Hot<bool> {

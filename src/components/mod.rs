@@ -1,5 +1,6 @@
 //! Sources of counts, behind one small interface.
 
+mod blocking;
 mod component;
 mod counters;
 pub mod defaults;
@@ -22,6 +23,7 @@ pub mod test_gpu;
 use std::env;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub use blocking::{Blocking, BlockingCounters};
 pub use component::{Component, NumberedEvents};
 pub use counters::Counters;
 pub use descriptor::Descriptor;
@@ -113,6 +115,15 @@ pub fn index_of(name: &str) -> Result<usize> {
             ),
         )
     })
+}
+
+pub fn after_fork() {
+    ALL.iter().for_each(|component| component.after_fork());
+}
+
+pub fn shut_down() {
+    defaults::forget();
+    ALL.iter().for_each(|component| component.shut_down());
 }
 
 pub fn disable(index: usize) {

@@ -61,7 +61,8 @@ pub struct Request<'a> {
     /// after all the natives': the time that it wanted a counter, and the time that it had one.
     pub multiplex_groups: &'a [Range<usize>],
     /// Empty, or for each word the count after which the calling thread gets the overflow signal; 0 is never. A
-    /// component that cannot do that for these events gives `PAPI_ENOSUPP`, and a timer is used instead.
+    /// component that signals, but cannot for these events, gives `PAPI_ENOSUPP`. Then, as for the other components, a
+    /// timer sends the signal.
     pub periods: &'a [u64],
     /// Whether the counters may be run for a moment to see if they fit. That could evict the thread's running sets.
     pub may_probe: bool,

@@ -1,12 +1,15 @@
-//! The open counters of any component.
+//! The kinds of open counters.
 
+use super::blocking::Blocking;
 use super::counters::Counters;
 use super::perf::KernelCounters;
 
-/// The kernel's counters are named, so that the hot calls reach them without an indirect call.
 pub enum Source {
+    /// Named, so that the hot calls reach them without an indirect call.
     Kernel(KernelCounters),
+    /// Others that are safe in a signal handler.
     Other(Box<dyn Counters>),
+    Blocking(Blocking),
 }
 
 impl Source {
@@ -14,6 +17,7 @@ impl Source {
         match self {
             Self::Kernel(kernel) => kernel,
             Self::Other(other) => other.as_ref(),
+            Self::Blocking(blocking) => blocking,
         }
     }
 }

@@ -2,16 +2,20 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::blocking::{Blocking, BlockingCounters};
 use super::preset::Preset;
 use super::qualifier::{Qualifier, Values};
-use super::{Component, Counters, Descriptor, Native, NumberedEvents, Reading, Request, Source};
-use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECNFLCT};
-use crate::error::{Error, Hot, Result};
+use super::source::Source;
+use super::{Component, Descriptor, Native, NumberedEvents, Reading, Request};
+use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECMP, PAPI_ECNFLCT};
+use crate::error::{Error, Result};
 use crate::formula::Definition;
 
 pub const EVENTS: usize = 64_550;
 /// It needs more counters than there are.
 pub const TOO_LARGE: usize = 13;
+/// A set with it cannot be started.
+pub const LOST: usize = 14;
 
 pub static OPENS: AtomicUsize = AtomicUsize::new(0);
 /// The calls that would need the vendor's library.
@@ -109,7 +113,10 @@ impl Component for TestGpu {
     fn open(&self, request: &Request) -> Result<Source> {
         OPENS.fetch_add(1, Relaxed);
         let numbers = request.selectors::<usize>()?.into_iter().copied();
-        Ok(Source::Other(Box::new(Metrics(numbers.collect()))))
+        Ok(Source::Blocking(Blocking::new(
+            Metrics(numbers.collect()),
+            request.periods,
+        )?))
     }
 
     fn preset(&self, position: usize) -> Result<Vec<Definition>> {
@@ -121,8 +128,18 @@ impl Component for TestGpu {
 
 struct Metrics(Vec<usize>);
 
-impl Counters for Metrics {
-    fn read(&self, words: &mut [u64]) -> Hot {
+impl BlockingCounters for Metrics {
+    fn start(&self) -> Result<()> {
+        match self.0.contains(&LOST) {
+            true => Err(Error::new(
+                PAPI_ECMP,
+                format!("GPU {} has fallen off the bus.", self.0.len()),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn read(&self, words: &mut [u64]) -> Result<()> {
         for (word, &number) in words.iter_mut().zip(&self.0) {
             *word = if number % 2 == 1 {
                 (number as f64 + 0.5).to_bits()

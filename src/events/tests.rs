@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard};
 use super::listing::{self, Filter};
 use super::{code_of, component_info, component_of, describe, name_of, named, natives};
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ENOEVNT};
-use crate::components::test_gpu::{CONSULTATIONS, EVENTS, OPENS, TOO_LARGE};
+use crate::components::test_gpu::{CONSULTATIONS, EVENTS, LOST, OPENS, TOO_LARGE};
 use crate::components::{self, CPU};
 use crate::error::Result;
 
@@ -135,4 +135,16 @@ fn a_formula_over_a_double_gives_a_double() {
     set.start().unwrap();
     let values = Vec::from_iter(set.stop().unwrap().iter().map(|count| count.value.as_f64()));
     assert_eq!(values, [3.75, 2.0]);
+}
+
+#[test]
+fn counters_that_may_block_word_their_errors() {
+    let _alone = gpu();
+    let mut set = crate::EventSet::new([format!("test_gpu:::metric_{LOST}").as_str()]).unwrap();
+    let error = set.start().unwrap_err();
+    assert!(
+        error.to_string().contains("GPU 1 has fallen off the bus."),
+        "{error}"
+    );
+    assert!(!set.is_running());
 }

@@ -9,10 +9,10 @@ use super::layout::Layout;
 use super::open_counters::OpenCounters;
 use super::overflow::Overflow;
 use super::registry::{exclusive, share};
-use super::set::Member;
+use super::set::{EventSet, Member};
 use super::state::Phase;
+use super::threads::{self, Ownership};
 use super::values::Effect;
-use super::{EventSet, threads};
 use crate::abi::{PAPI_ECNFLCT, PAPI_ENOSUPP, PAPI_NULL};
 use crate::components::perf::KernelCounters;
 use crate::components::{self, Component, Request, Settings, Source, defaults};
@@ -211,7 +211,11 @@ impl EventSet {
         self.open.tenant().inspect(|tenant| tenant.release());
         let reshaped = self.open.reshape(component, &request)?;
         let source = match reshaped.map_or_else(|| component.open(&request), Ok) {
-            Err(error) if error.code() == PAPI_ENOSUPP && !periods.is_empty() => {
+            Err(error)
+                if error.code() == PAPI_ENOSUPP
+                    && !periods.is_empty()
+                    && component.signals_overflow() =>
+            {
                 (request.periods, needs_timer) = (&[], true);
                 component.open(&request)?
             }
@@ -239,7 +243,14 @@ impl EventSet {
             ..OpenCounters::default()
         };
         self.open.opener.set_to_current();
-        self.owner = Some(thread);
+        if self.handle != PAPI_NULL
+            && !self
+                .owner
+                .as_ref()
+                .is_some_and(|owner| owner.is_of(&thread))
+        {
+            self.owner = Some(Ownership::new(thread, self.handle));
+        }
         self.zero_counters();
         Ok(())
     }

@@ -4,18 +4,28 @@ use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::configure::configure;
 use super::direct;
 use super::registry::{self, Exclusive, exclusive, share};
+use super::run::Started;
+use super::set::EventSet;
 use super::state::Phase;
-use super::threads::{self, Thread};
-use super::{EventSet, Started, configure};
+use super::threads::{self, Ownership, Thread};
 use crate::abi::PAPI_ECLOST;
-use crate::components::perf::lease;
+
 use crate::error::{Error, Result};
 
 pub fn create() -> Result<c_int> {
+    create_with_key(0)
+}
+
+pub(super) fn create_with_key(private_key: u64) -> Result<c_int> {
+    threads::ON_EXIT.get_or_init(|| release_sets_of);
     let owner = threads::current()?;
-    registry::insert(|handle| EventSet::new(handle, Some(owner)))
+    registry::insert(|handle| EventSet {
+        private_key,
+        ..EventSet::new(handle, Some(Ownership::new(owner, handle)))
+    })
 }
 
 /// Destroys a set that is stopped and empty.
@@ -69,25 +79,26 @@ fn owned_by(
     wanted: fn(&EventSet) -> bool,
 ) -> impl Iterator<Item = Exclusive> {
     let is_own = move |set: &EventSet| {
-        wanted(set)
-            && set
-                .owner
-                .as_ref()
-                .is_some_and(|owner| Arc::ptr_eq(owner, thread))
+        wanted(set) && set.owner.as_ref().is_some_and(|owner| owner.is_of(thread))
     };
-    let candidates =
-        registry::handles().filter(move |&handle| share(handle).is_ok_and(|set| is_own(&set)));
+    let candidates = thread
+        .sets()
+        .into_iter()
+        .filter(move |&handle| share(handle).is_ok_and(|set| is_own(&set)));
     candidates
         .filter_map(|handle| exclusive(handle).ok())
         .filter(move |set| is_own(set))
 }
 
-pub(super) fn destroy_sets_of(thread: &Arc<Thread>) {
-    owned_by(thread, |set| set.private_key == 0).for_each(stop_and_destroy);
+/// Destroys the calling thread's sets, and forgets its id and its pointers.
+pub fn unregister_thread() {
+    threads::unregister(|thread| {
+        owned_by(thread, |set| set.private_key == 0).for_each(stop_and_destroy)
+    });
 }
 
 /// Closes the counters of a thread that is exiting. Its sets keep their events and counts for other threads to use.
-pub(super) fn release_sets_of(thread: &Arc<Thread>) {
+fn release_sets_of(thread: &Arc<Thread>) {
     for mut set in owned_by(thread, |_| true) {
         let is_running = set.is_running();
         if is_running {
@@ -112,7 +123,6 @@ pub(super) fn release_sets_of(thread: &Arc<Thread>) {
 
 /// In a forked child: closes the parent's counters without disabling or reading them. The sets keep their events.
 pub fn disown_after_fork() {
-    lease::forget_after_fork();
     threads::forget_others();
     registry::adopt_after_fork(|set| {
         let phase = if set.is_running() {

@@ -8,6 +8,7 @@ mod configure;
 #[allow(unsafe_code)]
 mod direct;
 mod gate;
+mod handler;
 mod layout;
 mod lifecycle;
 mod open_counters;
@@ -18,6 +19,7 @@ mod read;
 #[allow(unsafe_code)]
 mod registry;
 mod run;
+mod sampling;
 mod set;
 mod state;
 #[allow(unsafe_code)]
@@ -27,8 +29,9 @@ mod values;
 
 pub use configure::{check_countable, configure};
 pub use direct::{read_plain, read_sums};
-pub use lifecycle::{create, destroy, destroy_all, disown_after_fork, start};
-pub use overflow::{Action, Handler, Overflow, announce_total};
+pub use handler::announce_total;
+pub use lifecycle::{create, destroy, destroy_all, disown_after_fork, start, unregister_thread};
+pub use overflow::{Action, Handler, Overflow};
 pub use private::PrivateSet;
 pub use profile::{Profile, Region};
 pub use registry::{SharedSet, share, try_share, was_forked};

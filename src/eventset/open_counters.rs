@@ -139,13 +139,40 @@ impl OpenCounters {
         }
     }
 
-    /// Like [`Self::read`], for words that the program never sees.
-    #[inline]
-    pub fn peek(&self, words: &mut [u64]) -> Hot {
+    /// The words that overflow goes by. Safe in a signal handler.
+    pub fn totals(&self, words: &mut [u64]) -> Hot {
         match &self.source {
-            Some(Source::Other(counters)) => counters.peek(words),
+            Some(Source::Blocking(blocking)) => {
+                blocking.totals(words);
+                Ok(())
+            }
             _ => self.read(words),
         }
+    }
+
+    /// Whether a start or a reset needs a read. A read may cost much, or hand out a buffer that nobody would free.
+    pub fn has_baselines(&self) -> bool {
+        self.states.iter().any(|state| !state.is_instant)
+    }
+
+    /// Moves the baselines and origins to the present words of counters that have just been started.
+    pub fn begin_now(&self) -> Hot {
+        if self.has_baselines() {
+            self.with_words(|words| self.read(words).map(|()| self.begin_at(words)))?;
+        }
+        if !self.has_overflow
+            || (self.has_baselines() && !matches!(self.source, Some(Source::Blocking(_))))
+        {
+            return Ok(());
+        }
+        self.with_words(|words| {
+            self.totals(words)?;
+            self.states
+                .iter()
+                .zip(words)
+                .for_each(|(state, word)| state.origin.store(*word, Relaxed));
+            Ok(())
+        })
     }
 
     /// Reads counters that are off, and keeps their words as the last ones.

@@ -4,8 +4,11 @@ use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::configure::configure;
 use super::registry::{self, SharedSet};
-use super::{EventSet, Started, configure, direct, lifecycle, threads};
+use super::run::Started;
+use super::set::EventSet;
+use super::{direct, lifecycle};
 use crate::abi::PAPI_ENOEVST;
 use crate::error::{Fault, Hot, Result};
 use crate::events::Event;
@@ -24,11 +27,8 @@ pub struct PrivateSet {
 impl PrivateSet {
     pub fn create() -> Result<Self> {
         static CREATED: AtomicU64 = AtomicU64::new(0);
-        let (key, owner) = (CREATED.fetch_add(1, Relaxed) + 1, threads::current()?);
-        let handle = registry::insert(|handle| EventSet {
-            private_key: key,
-            ..EventSet::new(handle, Some(owner))
-        })?;
+        let key = CREATED.fetch_add(1, Relaxed) + 1;
+        let handle = lifecycle::create_with_key(key)?;
         Ok(Self { handle, key })
     }
 

@@ -110,6 +110,7 @@ impl EventSet {
     /// Makes the counts carry on from `values`, or sets what the component lets be set.
     pub fn write(&self, values: &[i64]) -> Hot {
         self.component()?;
+        self.check_may_block()?;
         self.open.direct.iter().for_each(Loan::withdraw);
         self.has_offsets.store(true, Relaxed);
         self.report(Effect::Reset, |_, _| {})?;

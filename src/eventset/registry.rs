@@ -10,9 +10,9 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-use super::EventSet;
 use super::direct;
 use super::gate::{Gate, Status};
+use super::set::EventSet;
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_ENOEVST, PAPI_ENOMEM};
 use crate::error::{Error, Fault, Hot, Result};
 use crate::sys::fork;

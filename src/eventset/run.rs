@@ -10,7 +10,7 @@ use super::set::{EventSet, IS_RUNNING};
 use super::state::{Phase, RunState};
 use super::threads::Thread;
 use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOTRUN};
-use crate::components::Source;
+
 use crate::components::perf::lease::{self, Tenant};
 use crate::components::perf::{PlainGroup, group_buffer};
 use crate::error::{Fault, Hot};
@@ -110,6 +110,7 @@ impl EventSet {
         let seen = self.state.get();
         self.check_stopped()?;
         self.component()?;
+        self.check_may_block()?;
         if self.members.is_empty() {
             return Err(&NO_EVENTS);
         }
@@ -177,21 +178,16 @@ impl EventSet {
     #[inline(never)]
     fn enable_others(&self, run: RunState) -> Hot {
         self.start_timer();
-        match &self.open.source {
-            Some(Source::Other(counters)) => {
-                let begun = counters.start().and_then(|()| {
-                    self.open.with_words(|words| {
-                        self.open.peek(words).map(|()| self.open.begin_at(words))
-                    })
-                });
-                self.state.set(run);
-                begun
-            }
-            _ => self
-                .open
-                .counters()
-                .map_or(Ok(()), |counters| counters.start()),
+        let started = self
+            .open
+            .counters()
+            .map_or(Ok(()), |counters| counters.start());
+        if self.open.kernel().is_some() {
+            return started;
         }
+        let begun = started.and_then(|()| self.open.begin_now());
+        self.state.set(run);
+        begun
     }
 
     #[inline(always)]
@@ -258,6 +254,7 @@ impl EventSet {
                 let disabled = if off.0 == seen {
                     Ok(())
                 } else {
+                    self.check_may_block()?;
                     self.disable()
                 };
                 if self.state.claim(seen, Phase::Stopping) {

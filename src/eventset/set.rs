@@ -8,18 +8,22 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32};
 use super::open_counters::OpenCounters;
 use super::overflow::{Action, Overflow, Pace};
 use super::state::{Phase, State};
-use super::threads::Thread;
+use super::threads::{self, Ownership};
 use crate::abi::{
-    PAPI_ATTACHED, PAPI_CPU_ATTACHED, PAPI_EISRUN, PAPI_ENOCMP, PAPI_MULTIPLEXING,
+    PAPI_ATTACHED, PAPI_CPU_ATTACHED, PAPI_EISRUN, PAPI_ENOCMP, PAPI_ENOSUPP, PAPI_MULTIPLEXING,
     PAPI_OVERFLOWING, PAPI_PROFILING, PAPI_RUNNING, PAPI_STOPPED,
 };
-use crate::components::Settings;
+use crate::components::{Settings, Source};
 use crate::error::{Fault, Hot};
 use crate::events::Event;
 
 pub(super) static IS_RUNNING: Fault = Fault::new(
     PAPI_EISRUN,
     c"The event set is running: call PAPI_stop first.",
+);
+static WOULD_BLOCK: Fault = Fault::new(
+    PAPI_ENOSUPP,
+    c"An overflow handler cannot use this event set: its component takes locks, which the interrupted code may hold. Set a flag, and use the set after the handler.",
 );
 static NO_COMPONENT: Fault = Fault::new(
     PAPI_ENOCMP,
@@ -52,11 +56,11 @@ pub struct EventSet {
     pub(super) component: Option<usize>,
     pub(super) settings: Settings,
     /// The thread that opened its counters last, or else created it.
-    pub(super) owner: Option<Arc<Thread>>,
+    pub(super) owner: Option<Ownership>,
 }
 
 impl EventSet {
-    pub(super) fn new(handle: c_int, owner: Option<Arc<Thread>>) -> Self {
+    pub(super) fn new(handle: c_int, owner: Option<Ownership>) -> Self {
         Self {
             state: State::default(),
             has_offsets: AtomicBool::new(false),
@@ -104,6 +108,13 @@ impl EventSet {
             Err(&IS_RUNNING)
         } else {
             Ok(())
+        }
+    }
+
+    pub(super) fn check_may_block(&self) -> Hot {
+        match self.open.source {
+            Some(Source::Blocking(_)) if threads::is_in_overflow_handler() => Err(&WOULD_BLOCK),
+            _ => Ok(()),
         }
     }
 

@@ -1,16 +1,17 @@
 //! The threads that have used the library. Any thread may call anything: it is registered when that is first needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{c_int, c_ulong, c_void};
-use std::sync::Arc;
+use std::ops::Deref;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::{Arc, OnceLock};
 
-use super::lifecycle;
 use crate::abi::{PAPI_ENOMEM, PAPI_NULL, PAPI_NUM_TLS};
 use crate::error::{Error, Result};
 use crate::sys::fork::ForkBarrier;
 use crate::sys::lock::Lock;
+use crate::sys::signal;
 use crate::sys::thread::{Callback, PerThread, current_tid};
 
 /// The most sets with overflow or profiling that run on one thread at once.
@@ -19,6 +20,8 @@ const MAX_OVERFLOWING: usize = 16;
 static CURRENT: PerThread<Registration> = PerThread::new();
 /// The registered threads, in the order of their first calls.
 static LISTED: Lock<BTreeMap<u64, Arc<Thread>>> = Lock::new(BTreeMap::new());
+/// Deals with the sets of a thread that is exiting. Whoever creates the first set provides it.
+pub(super) static ON_EXIT: OnceLock<fn(&Arc<Thread>)> = OnceLock::new();
 /// The program's function that names the calling thread.
 pub static ID_FUNCTION: Callback = Callback::new();
 
@@ -29,8 +32,13 @@ pub struct Thread {
     id: AtomicU64,
     pub specific: [AtomicPtr<c_void>; PAPI_NUM_TLS as usize],
     overflowing: [AtomicI32; MAX_OVERFLOWING],
+    /// The handles of the sets that it owns.
+    sets: Lock<BTreeSet<c_int>>,
+    /// Stays set if a handler leaves by a jump.
+    pub(super) is_in_handler: AtomicBool,
+    /// Its running sets that hold hardware counters.
     hardware_runs: AtomicU32,
-    /// The highest open_order given out, and the highest that any of the present runs may have.
+    /// The highest place in the order of opening that was given out, and the highest that any of the present runs may have.
     youngest_opened: AtomicU64,
     youngest_running: AtomicU64,
 }
@@ -41,8 +49,40 @@ impl Drop for Registration {
     fn drop(&mut self) {
         let _barrier = ForkBarrier::raise();
         self.0.unlist();
-        if Arc::strong_count(&self.0) > 1 {
-            lifecycle::release_sets_of(&self.0);
+        ON_EXIT.get().inspect(|release_sets| release_sets(&self.0));
+    }
+}
+
+/// A set's entry in its thread's list, so that the thread's exit need not look at any other set.
+pub struct Ownership {
+    thread: Arc<Thread>,
+    handle: c_int,
+}
+
+impl Ownership {
+    pub(super) fn new(thread: Arc<Thread>, handle: c_int) -> Self {
+        thread.sets.lock().insert(handle);
+        Self { thread, handle }
+    }
+
+    pub(super) fn is_of(&self, thread: &Arc<Thread>) -> bool {
+        Arc::ptr_eq(&self.thread, thread)
+    }
+}
+
+impl Deref for Ownership {
+    type Target = Thread;
+
+    #[inline(always)]
+    fn deref(&self) -> &Thread {
+        &self.thread
+    }
+}
+
+impl Drop for Ownership {
+    fn drop(&mut self) {
+        if let Some(mut sets) = self.thread.sets.lock_patiently() {
+            sets.remove(&self.handle);
         }
     }
 }
@@ -56,6 +96,8 @@ impl Thread {
             id: 0.into(),
             specific: Default::default(),
             overflowing: [const { AtomicI32::new(PAPI_NULL) }; MAX_OVERFLOWING],
+            sets: Lock::default(),
+            is_in_handler: false.into(),
             hardware_runs: 0.into(),
             youngest_opened: 0.into(),
             youngest_running: 0.into(),
@@ -86,6 +128,10 @@ impl Thread {
         self.specific
             .iter()
             .for_each(|pointer| pointer.store(std::ptr::null_mut(), Relaxed));
+    }
+
+    pub(super) fn sets(&self) -> Vec<c_int> {
+        self.sets.lock().iter().copied().collect()
     }
 
     pub(super) fn runs_hardware(&self) -> bool {
@@ -157,12 +203,17 @@ pub fn register() -> Result<()> {
     current().map(|thread| thread.identify())
 }
 
-/// Destroys the calling thread's sets, and forgets its id and its pointers.
-pub fn unregister() {
+/// Passes the calling thread to `last_use`, and then forgets its id and its pointers.
+pub(super) fn unregister(last_use: fn(&Arc<Thread>)) {
     CURRENT.with(|own| {
-        lifecycle::destroy_sets_of(&own.0);
+        last_use(&own.0);
         own.0.unlist();
     });
+}
+
+pub(super) fn is_in_overflow_handler() -> bool {
+    with_current(|thread| thread.is_in_handler.load(Relaxed)) == Some(true)
+        && signal::is_overflow_blocked()
 }
 
 pub fn listed() -> Vec<Arc<Thread>> {

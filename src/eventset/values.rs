@@ -4,10 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use super::EventSet;
 use super::baseline::{CounterState, rise};
 use super::layout::EventWords;
-use super::set::Member;
+use super::set::{EventSet, Member};
 use super::state::Phase;
 use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT};
 use crate::error::{Fault, Hot};
@@ -112,11 +111,15 @@ impl EventSet {
         self.component()?;
         let resets = self.resets.load(Relaxed);
         self.open.with_words(|words| {
-            match effect {
-                Effect::Reset | Effect::Save if self.state.get().phase() == Phase::Running => {
-                    self.open.peek(words)?
-                }
-                _ => self.current_words(words)?,
+            let is_running = self.is_running();
+            if is_running {
+                self.check_may_block()?;
+            }
+            if !matches!(effect, Effect::Reset | Effect::Save)
+                || !is_running
+                || self.open.has_baselines()
+            {
+                self.current_words(words)?;
             }
             self.check_not_starved(words)?;
             if effect != Effect::Reset {
@@ -150,7 +153,9 @@ impl EventSet {
             }
             if effect != Effect::Keep {
                 self.resets.fetch_add(1, Relaxed);
-                self.open.counters().inspect(|counters| counters.reset());
+                if let Some(counters) = self.open.counters().filter(|_| is_running) {
+                    counters.reset(effect == Effect::Accumulate)?;
+                }
             }
             Ok(())
         })

@@ -55,7 +55,7 @@ pub extern "C" fn PAPI_register_thread() -> c_int {
 pub extern "C" fn PAPI_unregister_thread() -> c_int {
     cold(|| {
         library::require_initialised()?;
-        threads::unregister();
+        crate::eventset::unregister_thread();
         Ok(())
     })
 }

@@ -52,6 +52,7 @@ fn notice_fork() {
 fn begin_as_child() {
     fork::begin_generation();
     locks::release_those_of_other_threads();
+    components::after_fork();
     eventset::disown_after_fork();
 }
 
@@ -89,8 +90,7 @@ pub fn shut_down() {
     LEVEL.store(PAPI_NOT_INITED, Release);
     eventset::destroy_all();
     threads::forget_all();
-    components::defaults::forget();
-    components::perf::release_pmu();
+    components::shut_down();
     events::forget_definitions();
     events::component_info::forget();
 }

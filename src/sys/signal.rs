@@ -86,6 +86,22 @@ fn overflow_mask() -> u64 {
     1 << (overflow_signal() - 1)
 }
 
+/// Whether this thread has the overflow signal blocked, as it has while its handler runs.
+pub fn is_overflow_blocked() -> bool {
+    let mut blocked = 0u64;
+    // SAFETY: the kernel's signal set is one word, and without a new one the mask stays as it is.
+    unsafe {
+        libc::syscall(
+            libc::SYS_rt_sigprocmask,
+            libc::SIG_BLOCK,
+            0usize,
+            &raw mut blocked,
+            size_of::<u64>(),
+        )
+    };
+    blocked & overflow_mask() != 0
+}
+
 /// Whether an overflow signal waits for this thread, which has it blocked.
 pub fn is_overflow_pending() -> bool {
     let mut pending = 0u64;

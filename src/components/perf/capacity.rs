@@ -25,7 +25,7 @@ const MOST_COUNTERS: usize = 40;
 static RESERVATION: Lock<Option<UserPage>> = Lock::new(None);
 
 /// Opens an event that counts nothing, so that only permission can be lacking.
-fn try_dummy(machine: &Pmus, place: Place, kernel: bool) -> Result<()> {
+fn try_dummy(pmus: &Pmus, place: Place, kernel: bool) -> Result<()> {
     let (pmu_type, config) = DUMMY_EVENT;
     let encoding = Encoding {
         pmu_type,
@@ -46,28 +46,28 @@ fn try_dummy(machine: &Pmus, place: Place, kernel: bool) -> Result<()> {
     };
     Counter::open(&attributes, place, None)
         .map(drop)
-        .map_err(|cause| diagnosis::explain(machine, &cause, &attempt))
+        .map_err(|cause| diagnosis::explain(pmus, &cause, &attempt))
 }
 
 pub fn may_count_kernel() -> bool {
     !try_dummy(Pmus::host(), Place::CALLER, true).is_err_and(|error| error.code() == PAPI_EPERM)
 }
 
-pub fn check_permitted(machine: &Pmus, scope: Scope) -> Result<()> {
+pub fn check_permitted(pmus: &Pmus, scope: Scope) -> Result<()> {
     let cpu = crate::sys::thread::current_cpu() as i32;
     let place = match scope {
         Scope::Task => Place::CALLER,
         Scope::Uncore => Place { task: -1, cpu },
     };
-    try_dummy(machine, place, false)
+    try_dummy(pmus, place, false)
 }
 
 /// One of the kernel's generic events, on one kind of core.
-pub fn generic_event(machine: &Pmus, name: &str, kind: u8) -> Option<Spec> {
-    let mut parts = machine.resolve(name).ok()?.kernel.parts.into_iter();
+pub fn generic_event(pmus: &Pmus, name: &str, kind: u8) -> Option<Spec> {
+    let mut parts = pmus.resolve(name).ok()?.kernel.parts.into_iter();
     let part = parts.find(|part| matches!(part.class, Class::Core { core, .. } if core == kind))?;
     let mut spec = Spec::in_user_mode(part);
-    spec.exclude_guest = machine.resolve(name).ok()?.kernel.exclude_guest;
+    spec.exclude_guest = pmus.resolve(name).ok()?.kernel.exclude_guest;
     Some(spec)
 }
 
@@ -106,14 +106,14 @@ impl TrialGroup {
     }
 
     /// Cycles, reference cycles, which have a counter of their own on Intel, and instructions on all the others.
-    fn fullest(machine: &Pmus, kind: u8) -> io::Result<Self> {
+    fn fullest(pmus: &Pmus, kind: u8) -> io::Result<Self> {
         let mut group = Self::default();
         for (name, copies) in [
             ("perf::CYCLES", 1),
             ("perf::REF-CYCLES", 1),
             ("perf::INSTRUCTIONS", MOST_COUNTERS),
         ] {
-            for spec in generic_event(machine, name, kind)
+            for spec in generic_event(pmus, name, kind)
                 .into_iter()
                 .cycle()
                 .take(copies)
@@ -135,30 +135,29 @@ impl TrialGroup {
     }
 }
 
-fn has_nmi_watchdog(machine: &Pmus) -> bool {
-    files::number::<u32>(machine.root(), "proc/sys/kernel/nmi_watchdog")
+fn has_nmi_watchdog(pmus: &Pmus) -> bool {
+    files::number::<u32>(pmus.root(), "proc/sys/kernel/nmi_watchdog")
         .is_ok_and(|setting| setting > Some(0))
 }
 
-fn kinds_of_core(machine: &Pmus) -> impl Iterator<Item = u8> {
-    0..machine.core_pmus().map_or(0, <[_]>::len).max(1) as u8
+fn kinds_of_core(pmus: &Pmus) -> impl Iterator<Item = u8> {
+    0..pmus.core_pmus().map_or(0, <[_]>::len).max(1) as u8
 }
 
 /// Some kernels' watchdogs need no counter, and `nohz_full` CPUs have none.
-fn watchdog_holds_a_counter(machine: &Pmus) -> bool {
-    kinds_of_core(machine)
-        .any(|kind| TrialGroup::fullest(machine, kind).is_ok_and(|group| !group.runs()))
+fn watchdog_holds_a_counter(pmus: &Pmus) -> bool {
+    kinds_of_core(pmus).any(|kind| TrialGroup::fullest(pmus, kind).is_ok_and(|group| !group.runs()))
 }
 
 /// Whether counters of one kind of core fit together beside the NMI watchdog, found without running them.
 ///
 /// `were_opened_as_group`: the kernel has taken them as one group already, which on x86 leaves only the watchdog.
-pub fn fit(machine: &Pmus, specs: &[Spec], were_opened_as_group: bool) -> bool {
+pub fn fit(pmus: &Pmus, specs: &[Spec], were_opened_as_group: bool) -> bool {
     let Some(Class::Core { core: kind, .. }) = specs.first().map(|spec| spec.part.class) else {
         return true;
     };
-    let has_watchdog = has_nmi_watchdog(machine);
-    let is_x86 = machine
+    let has_watchdog = has_nmi_watchdog(pmus);
+    let is_x86 = pmus
         .core_pmus()
         .is_ok_and(|cores| cores.iter().all(|core| core.is_x86()));
     if specs.len() == 1 || (were_opened_as_group && is_x86 && !has_watchdog) {
@@ -168,35 +167,34 @@ pub fn fit(machine: &Pmus, specs: &[Spec], were_opened_as_group: bool) -> bool {
     // A lack of descriptors says nothing about the counters.
     let mut add = |spec| group.add(spec).unwrap_or(true);
     let watchdog = has_watchdog
-        .then(|| generic_event(machine, "perf::CYCLES", kind))
+        .then(|| generic_event(pmus, "perf::CYCLES", kind))
         .flatten();
     specs.iter().all(|&spec| add(spec))
-        && (watchdog.is_none_or(add) || !watchdog_holds_a_counter(machine))
+        && (watchdog.is_none_or(add) || !watchdog_holds_a_counter(pmus))
 }
 
 /// The most hardware events that count at once, on every kind of core.
-pub fn hardware_counters(machine: &Pmus) -> Result<usize> {
-    let is_described = !machine.core_pmus()?.is_empty() && files::is_live(machine.root());
+pub fn hardware_counters(pmus: &Pmus) -> Result<usize> {
+    let is_described = !pmus.core_pmus()?.is_empty() && files::is_live(pmus.root());
     if let Some(count) = is_described.then(arch::hardware_counters).flatten() {
-        return Ok(count.saturating_sub(has_nmi_watchdog(machine).into()));
+        return Ok(count.saturating_sub(has_nmi_watchdog(pmus).into()));
     }
     let mut count = usize::MAX;
-    for kind in kinds_of_core(machine) {
-        let group = TrialGroup::fullest(machine, kind)
+    for kind in kinds_of_core(pmus) {
+        let group = TrialGroup::fullest(pmus, kind)
             .map_err(|cause| Error::system("open a counter", &cause))?;
         count = count.min(group.0.len());
     }
-    Ok(count
-        - usize::from(count > 0 && has_nmi_watchdog(machine) && watchdog_holds_a_counter(machine)))
+    Ok(count - usize::from(count > 0 && has_nmi_watchdog(pmus) && watchdog_holds_a_counter(pmus)))
 }
 
 /// Holds [`RESERVATION`] until [`release_pmu`]. Returns whether its page allows reads from user space.
-fn reserve_pmu(machine: &Pmus) -> bool {
+fn reserve_pmu(pmus: &Pmus) -> bool {
     let held = RESERVATION.lock().clone().filter(UserPage::is_mapped);
     let page = held.or_else(|| {
         let spec = Spec {
             user_read: true,
-            ..generic_event(machine, "perf::INSTRUCTIONS", 0)?
+            ..generic_event(pmus, "perf::INSTRUCTIONS", 0)?
         };
         let mut attributes = spec.attributes(Inherit::No);
         attributes.set_disabled(1);
@@ -210,10 +208,10 @@ fn reserve_pmu(machine: &Pmus) -> bool {
 }
 
 /// A program that opens hardware counters only once has no use for the reservation.
-pub fn reserve_pmu_from_second_use(machine: &Pmus) {
+pub fn reserve_pmu_from_second_use(pmus: &Pmus) {
     static WAS_USED: AtomicBool = AtomicBool::new(false);
     if WAS_USED.swap(true, Relaxed) {
-        reserve_pmu(machine);
+        reserve_pmu(pmus);
     }
 }
 
@@ -226,9 +224,9 @@ pub fn release_pmu() {
 
 /// Whether this thread's hardware counters are read without a system call.
 pub fn reads_from_user_space() -> bool {
-    let machine = Pmus::host();
+    let pmus = Pmus::host();
     // Arm's driver sets the page's flag whatever this setting is.
     let is_forbidden =
-        || files::number::<u32>(machine.root(), "proc/sys/kernel/perf_user_access") == Ok(Some(0));
-    user_reads_allowed() && reserve_pmu(machine) && !is_forbidden()
+        || files::number::<u32>(pmus.root(), "proc/sys/kernel/perf_user_access") == Ok(Some(0));
+    user_reads_allowed() && reserve_pmu(pmus) && !is_forbidden()
 }

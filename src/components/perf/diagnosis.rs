@@ -19,16 +19,16 @@ pub struct Attempt {
     pub inherit: Inherit,
 }
 
-pub fn explain(machine: &Pmus, cause: &io::Error, attempt: &Attempt) -> Error {
+pub fn explain(pmus: &Pmus, cause: &io::Error, attempt: &Attempt) -> Error {
     let errno = cause.raw_os_error().unwrap_or_default();
     let Place { task, cpu } = attempt.place;
-    let lacks_pmu = || attempt.spec.is_core() && machine.core_pmus().is_ok_and(<[_]>::is_empty);
+    let lacks_pmu = || attempt.spec.is_core() && pmus.core_pmus().is_ok_and(<[_]>::is_empty);
     match errno {
         libc::EMFILE | libc::ENFILE | libc::ENOMEM | libc::EBADF => {
             Error::system("open a counter", cause)
         }
         libc::EACCES | libc::EPERM | libc::ENOSYS => forbidden(
-            &Access::read(machine.root()).unwrap_or_default(),
+            &Access::read(pmus.root()).unwrap_or_default(),
             errno,
             attempt,
         ),
@@ -36,7 +36,7 @@ pub fn explain(machine: &Pmus, cause: &io::Error, attempt: &Attempt) -> Error {
             PAPI_ESYS,
             format!("Thread or process {task} does not exist, or has exited."),
         ),
-        _ if lacks_pmu() => no_pmu(machine.root()),
+        _ if lacks_pmu() => no_pmu(pmus.root()),
         libc::EBUSY | libc::ENOSPC => Error::new(
             PAPI_ECNFLCT,
             "Another tool has this PMU to itself, or holds all its counters. End that tool.",
@@ -44,7 +44,7 @@ pub fn explain(machine: &Pmus, cause: &io::Error, attempt: &Attempt) -> Error {
         libc::EOPNOTSUPP if attempt.spec.period > 0 => {
             Error::new(PAPI_ENOSUPP, "Its PMU has no interrupt.")
         }
-        libc::ENODEV | libc::EINVAL if cpu >= 0 && !is_online(machine.root(), cpu) => {
+        libc::ENODEV | libc::EINVAL if cpu >= 0 && !is_online(pmus.root(), cpu) => {
             Error::invalid(format!("CPU {cpu} does not exist or is offline."))
         }
         libc::EINVAL if attempt.inherit == Inherit::Threads => Error::new(
@@ -90,9 +90,9 @@ pub fn no_pmu(root: &Root) -> Error {
 }
 
 /// The error for a preset that has no definition here.
-pub fn no_definition(machine: &Pmus) -> Result<Error> {
-    Ok(if machine.core_pmus()?.is_empty() {
-        no_pmu(machine.root())
+pub fn no_definition(pmus: &Pmus) -> Result<Error> {
+    Ok(if pmus.core_pmus()?.is_empty() {
+        no_pmu(pmus.root())
     } else {
         Error::no_event(
             "This CPU has no native events that are known to count it correctly. `papi_avail -a` lists the presets \

@@ -32,19 +32,18 @@ const RARE_GENERIC: [(u64, &str); 5] = [
 static CHECKS: Feature = Feature::new("PAPIX_CHECK_FILTER");
 static KNOWN_TO_COUNT: Lock<FxHashSet<Encoding>> = Lock::new(FxHashSet::with_hasher(FxBuildHasher));
 
-fn may_be_filtered(machine: &Pmus, part: Part) -> bool {
+fn may_be_filtered(pmus: &Pmus, part: Part) -> bool {
     matches!(part.class, Class::Core { .. })
-        && machine
+        && pmus
             .core_pmus()
             .is_ok_and(|cores| cores.iter().any(|core| core.is_x86()))
-        && hypervisor(machine.root()).is_some()
+        && hypervisor(pmus.root()).is_some()
 }
 
 /// The caveat of an event that [`check`] cannot decide on: the kernel keeps a generic cache event's encoding to itself.
-pub fn note(machine: &Pmus, parts: &[Part]) -> &'static str {
-    let is_undecidable = |&part: &Part| {
-        part.encoding.pmu_type == PERF_TYPE_HW_CACHE && may_be_filtered(machine, part)
-    };
+pub fn note(pmus: &Pmus, parts: &[Part]) -> &'static str {
+    let is_undecidable =
+        |&part: &Part| part.encoding.pmu_type == PERF_TYPE_HW_CACHE && may_be_filtered(pmus, part);
     if parts.iter().any(is_undecidable) {
         "In a virtual machine it reads 0 if the host filters it out, and that cannot be detected."
     } else {
@@ -53,12 +52,12 @@ pub fn note(machine: &Pmus, parts: &[Part]) -> &'static str {
 }
 
 /// Refuses an event whose counter never moves.
-pub fn check(machine: &Pmus, part: Part) -> Result<()> {
+pub fn check(pmus: &Pmus, part: Part) -> Result<()> {
     if KNOWN_TO_COUNT.lock().contains(&part.encoding) {
         return Ok(());
     }
-    let counts = match CHECKS.is_on() && may_be_filtered(machine, part) {
-        true => ever_counts(machine, part),
+    let counts = match CHECKS.is_on() && may_be_filtered(pmus, part) {
+        true => ever_counts(pmus, part),
         false => Some(true),
     };
     match counts {
@@ -76,7 +75,7 @@ pub fn check(machine: &Pmus, part: Part) -> Result<()> {
 
 /// In each cycle an event either occurs or does not. So of the event and its inverse, which a filter does not tell
 /// apart, at least one counts. `None` if that could not be tried.
-fn ever_counts(machine: &Pmus, part: Part) -> Option<bool> {
+fn ever_counts(pmus: &Pmus, part: Part) -> Option<bool> {
     if count_of_a_loop(part)? > 0 {
         return Some(true);
     }
@@ -89,7 +88,7 @@ fn ever_counts(machine: &Pmus, part: Part) -> Option<bool> {
             let Some((_, name)) = RARE_GENERIC.iter().find(|row| row.0 == config & 0xff) else {
                 return Some(false);
             };
-            let mut parts = machine.resolve(&format!("cpu/{name}/")).ok()?.kernel.parts;
+            let mut parts = pmus.resolve(&format!("cpu/{name}/")).ok()?.kernel.parts;
             parts.pop()?
         }
         _ => part,

@@ -21,7 +21,7 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ffi::c_int;
 
-pub use capacity::{reads_from_user_space, release_pmu};
+pub use capacity::reads_from_user_space;
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
 pub use pages::Pages;
 pub use plan::user_reads_allowed;
@@ -41,7 +41,7 @@ use crate::formula::Definition;
 pub struct Perf {
     scope: Scope,
     descriptor: &'static Descriptor,
-    machine: fn() -> &'static Pmus,
+    pmus: fn() -> &'static Pmus,
 }
 
 pub static CORE: Perf = Perf {
@@ -59,7 +59,7 @@ pub static CORE: Perf = Perf {
         follows_cpus: true,
         ..Descriptor::new("perf_event", "Linux perf_event CPU counters")
     },
-    machine: Pmus::host,
+    pmus: Pmus::host,
 };
 
 pub static UNCORE: Perf = Perf {
@@ -76,7 +76,7 @@ pub static UNCORE: Perf = Perf {
             "Linux perf_event CPU uncore and northbridge",
         )
     },
-    machine: Pmus::host,
+    pmus: Pmus::host,
 };
 
 /// On a hybrid CPU, the names of the core PMUs that count these events, unless those are all of them.
@@ -132,19 +132,16 @@ impl Perf {
         };
         Ok(Native {
             units,
-            note: [
-                &event.note,
-                filter::note(self.machine(), &event.kernel.parts),
-            ]
-            .join(" ")
-            .trim()
-            .to_owned(),
+            note: [&event.note, filter::note(self.pmus(), &event.kernel.parts)]
+                .join(" ")
+                .trim()
+                .to_owned(),
             ..Native::new(event.name, description, event.kernel)
         })
     }
 
-    fn machine(&self) -> &'static Pmus {
-        (self.machine)()
+    fn pmus(&self) -> &'static Pmus {
+        (self.pmus)()
     }
 }
 
@@ -167,21 +164,21 @@ impl Component for Perf {
     /// The status, or else why this user cannot open even the plainest counter.
     fn usability(&self) -> Result<()> {
         self.status()?;
-        capacity::check_permitted(self.machine(), self.scope)
+        capacity::check_permitted(self.pmus(), self.scope)
     }
 
     fn list(&self) -> Result<Vec<Native>> {
         offered::forget_permission();
-        Ok(self.natives(self.machine().list(self.scope)?))
+        Ok(self.natives(self.pmus().list(self.scope)?))
     }
 
     fn is_offered(&self, native: &Native) -> bool {
         let event = native.selector.downcast_ref();
-        event.is_none_or(|event| offered::is_offered(self.machine(), event))
+        event.is_none_or(|event| offered::is_offered(self.pmus(), event))
     }
 
     fn native_count_bound(&self) -> Result<Option<usize>> {
-        self.machine().listing_bound(self.scope)
+        self.pmus().listing_bound(self.scope)
     }
 
     fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
@@ -197,18 +194,18 @@ impl Component for Perf {
                 ..native
             });
         }
-        self.native(self.machine().resolve(name)?)
+        self.native(self.pmus().resolve(name)?)
     }
 
     fn open(&self, request: &Request) -> Result<Source> {
-        let machine = self.machine();
-        let counters = Opener { machine, request }.open()?;
+        let pmus = self.pmus();
+        let counters = Opener { pmus, request }.open()?;
         if counters
             .groups
             .iter()
             .any(|group| group.plan.core_specs().next().is_some())
         {
-            capacity::reserve_pmu_from_second_use(machine);
+            capacity::reserve_pmu_from_second_use(pmus);
         }
         Ok(Source::Kernel(counters))
     }
@@ -216,46 +213,46 @@ impl Component for Perf {
     fn reshape(&self, source: &mut Source, request: &Request) -> Result<bool> {
         match source {
             Source::Kernel(counters) => Opener {
-                machine: self.machine(),
+                pmus: self.pmus(),
                 request,
             }
             .reshape(counters),
-            Source::Other(_) => Ok(false),
+            _ => Ok(false),
         }
     }
 
     fn unit_masks(&self, name: &str) -> Result<Vec<Native>> {
-        Ok(self.natives(self.machine().unit_masks(name)?))
+        Ok(self.natives(self.pmus().unit_masks(name)?))
     }
 
     fn preset_count(&self) -> Result<usize> {
         // Without a PMU in sysfs, which may only be unmounted, the kernel is asked.
         let has_pmu =
-            || Result::Ok(!self.machine().core_pmus()?.is_empty() || self.counter_count()? > 0);
+            || Result::Ok(!self.pmus().core_pmus()?.is_empty() || self.counter_count()? > 0);
         match self.scope == Scope::Task && has_pmu()? {
-            true => self.machine().preset_count(),
+            true => self.pmus().preset_count(),
             false => Ok(0),
         }
     }
 
     fn preset(&self, index: usize) -> Result<Vec<Definition>> {
-        let definitions = self.machine().preset(index)?;
+        let definitions = self.pmus().preset(index)?;
         if definitions.is_empty() {
-            return Err(diagnosis::no_definition(self.machine())?);
+            return Err(diagnosis::no_definition(self.pmus())?);
         }
         Ok(definitions)
     }
 
     fn counter_count(&self) -> Result<usize> {
         match self.scope {
-            Scope::Task => capacity::hardware_counters(self.machine()),
+            Scope::Task => capacity::hardware_counters(self.pmus()),
             // Every box has counters of its own, and sysfs does not say how many.
             Scope::Uncore => Ok(self.pmu_names()?.len()),
         }
     }
 
     fn pmu_names(&self) -> Result<Vec<String>> {
-        self.machine().pmu_names(self.scope)
+        self.pmus().pmu_names(self.scope)
     }
 
     fn domains(&self) -> c_int {
@@ -277,5 +274,13 @@ impl Component for Perf {
 
     fn signals_overflow(&self) -> bool {
         true
+    }
+
+    fn after_fork(&self) {
+        lease::forget_after_fork();
+    }
+
+    fn shut_down(&self) {
+        capacity::release_pmu();
     }
 }

@@ -48,7 +48,7 @@ fn open_counter(
 }
 
 pub struct Opener<'a> {
-    pub machine: &'a Pmus,
+    pub pmus: &'a Pmus,
     pub request: &'a Request<'a>,
 }
 
@@ -72,15 +72,15 @@ impl Opener<'_> {
     }
 
     fn plan(&self, target: &Target) -> Result<Plan> {
-        let mut plan = Plan::new(self.machine, self.request, target)?;
+        let mut plan = Plan::new(self.pmus, self.request, target)?;
         for member in plan.groups.iter_mut().flat_map(|group| &mut group.members) {
             if member.spec.is_core() {
-                filter::check(self.machine, member.spec.part)
+                filter::check(self.pmus, member.spec.part)
                     .map_err(|error| error.about(self.name_of(member)))?;
                 member.spec.period = accepted_period(member.spec);
             }
         }
-        plan.separate_triggers(|specs| capacity::fit(self.machine, specs, false));
+        plan.separate_triggers(|specs| capacity::fit(self.pmus, specs, false));
         let shares_counter = plan
             .groups
             .iter()
@@ -88,7 +88,7 @@ impl Opener<'_> {
             .any(|spec| spec.period > 0);
         // Without a tick the kernel never resets its tally of interrupts, so it would stop the counter at any rate.
         if shares_counter
-            && files::cpu_list(self.machine.root(), format!("{}/nohz_full", files::CPUS))?
+            && files::cpu_list(self.pmus.root(), format!("{}/nohz_full", files::CPUS))?
                 .is_some_and(|cpus| !cpus.is_empty())
         {
             return Err(Error::new(
@@ -133,7 +133,7 @@ impl Opener<'_> {
                 .map(|member| self.open_trigger(member))
                 .collect::<Result<_>>()?,
             least_overflow_interval: if samples_hardware {
-                unthrottled_interval(self.machine)?
+                unthrottled_interval(self.pmus)?
             } else {
                 Duration::ZERO
             },
@@ -250,7 +250,7 @@ impl Opener<'_> {
             && (plan.place.task < 0
                 || (plan.place == Place::CALLER && !plan.is_on_one_kind_of_core()));
         if is_evicted
-            || !(has_run || capacity::fit(self.machine, &Vec::from_iter(plan.core_specs()), true))
+            || !(has_run || capacity::fit(self.pmus, &Vec::from_iter(plan.core_specs()), true))
         {
             return Err(self.conflict(&plan.members));
         }
@@ -334,7 +334,7 @@ impl Opener<'_> {
             place,
             inherit,
         };
-        diagnosis::explain(self.machine, cause, &attempt).about(self.name_of(member))
+        diagnosis::explain(self.pmus, cause, &attempt).about(self.name_of(member))
     }
 }
 
@@ -355,8 +355,8 @@ fn accepted_period(spec: Spec) -> u64 {
 }
 
 /// The kernel stops a counter that interrupts more often than its sample rate allows. This leaves a margin.
-fn unthrottled_interval(machine: &Pmus) -> Result<Duration> {
-    let rate = files::number::<u32>(machine.root(), "proc/sys/kernel/perf_event_max_sample_rate")?
+fn unthrottled_interval(pmus: &Pmus) -> Result<Duration> {
+    let rate = files::number::<u32>(pmus.root(), "proc/sys/kernel/perf_event_max_sample_rate")?
         .filter(|&rate| rate > 0);
     Ok(rate.map_or(Duration::ZERO, |rate| Duration::from_millis(1250) / rate))
 }

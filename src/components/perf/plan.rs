@@ -186,7 +186,7 @@ pub fn kernel_event(native: &Native) -> Result<&KernelEvent> {
 }
 
 impl Plan {
-    pub fn new(machine: &Pmus, request: &Request, target: &places::Target) -> Result<Self> {
+    pub fn new(pmus: &Pmus, request: &Request, target: &places::Target) -> Result<Self> {
         let mut plan = Self {
             groups: Vec::new(),
             triggers: Vec::new(),
@@ -194,11 +194,11 @@ impl Plan {
             own_thread: target.is_own_thread(),
         };
         for (word, native) in request.natives.iter().enumerate() {
-            plan.add(machine, request, target, word)
+            plan.add(pmus, request, target, word)
                 .map_err(|error| error.about(&native.name))?;
         }
         if !request.multiplex_groups.is_empty() {
-            plan.share_times(machine)?;
+            plan.share_times(pmus)?;
         }
         if plan.inherit != Inherit::No && kernel_is_before_4_13() {
             plan.groups
@@ -236,7 +236,7 @@ impl Plan {
 
     fn add(
         &mut self,
-        machine: &Pmus,
+        pmus: &Pmus,
         request: &Request,
         target: &places::Target,
         word: usize,
@@ -276,7 +276,7 @@ impl Plan {
                     let alone =
                         self.own_thread && event.cpus.is_empty() && schedule == Schedule::Pinned;
                     spec.user_read = user_readable && alone && user_reads_allowed();
-                    pmu = (machine.core_pmus()?.len() > 1).then_some(Pmu::Core(core));
+                    pmu = (pmus.core_pmus()?.len() > 1).then_some(Pmu::Core(core));
                 }
                 Class::Software if period > 0 && event.cpus.is_empty() => {
                     self.triggers.push(Member { spec, word });
@@ -291,7 +291,7 @@ impl Plan {
             for place in target.places(event, part.class, &request.natives[word].name) {
                 let counts_there = event.part_counts_on(index, place.cpu);
                 is_placed |= counts_there;
-                if counts_there && !is_on_other_kind_of_core(machine, pmu, place)? {
+                if counts_there && !is_on_other_kind_of_core(pmus, pmu, place)? {
                     self.group(place, pmu, &schedule)
                         .members
                         .push(Member { spec, word });
@@ -324,7 +324,7 @@ impl Plan {
 
     /// On a hybrid CPU a group is enabled, but cannot run, while its task is on another kind of core. That must not
     /// look like time without a counter, or the count would be scaled up for it.
-    fn share_times(&mut self, machine: &Pmus) -> Result<()> {
+    fn share_times(&mut self, pmus: &Pmus) -> Result<()> {
         let word_of = |group: &GroupPlan| match group.schedule {
             Schedule::Multiplexed { word, .. } => Some(word),
             _ => None,
@@ -338,8 +338,8 @@ impl Plan {
                 .groups
                 .iter()
                 .filter(|other| (other.place, word_of(other)) == (place, Some(word)));
-            let pmus: Vec<_> = of_event.map(|other| other.pmu).collect();
-            if pmus.contains(&None) {
+            let used: Vec<_> = of_event.map(|other| other.pmu).collect();
+            if used.contains(&None) {
                 return Err(Error::new(
                     PAPI_ECOMBO,
                     "On a hybrid CPU, a multiplexed event cannot mix hardware events with others. \
@@ -347,14 +347,14 @@ impl Plan {
                 ));
             }
             if place.cpu < 0 {
-                let is_on_every_kind = pmus.len() == machine.core_pmus()?.len();
+                let is_on_every_kind = used.len() == pmus.core_pmus()?.len();
                 let spec = group.members[0].spec;
                 self.groups[index].schedule = Schedule::Multiplexed {
                     word,
                     reports_enabled: is_on_every_kind && kind == 0,
                 };
                 if !is_on_every_kind {
-                    self.add_to_clock(machine, place, kind, spec, word)?;
+                    self.add_to_clock(pmus, place, kind, spec, word)?;
                 }
             }
         }
@@ -366,7 +366,7 @@ impl Plan {
     /// Has the time that a task spends on one kind of core added to `word`.
     fn add_to_clock(
         &mut self,
-        machine: &Pmus,
+        pmus: &Pmus,
         place: Place,
         kind: u8,
         like: Spec,
@@ -387,7 +387,7 @@ impl Plan {
             return Ok(());
         }
         // Intel has a fixed counter for instructions, so this takes none that other events could use.
-        let instructions = machine.resolve("perf::INSTRUCTIONS")?.kernel.parts;
+        let instructions = pmus.resolve("perf::INSTRUCTIONS")?.kernel.parts;
         let spec = Spec {
             part: instructions[usize::from(kind)],
             ..like
@@ -402,11 +402,11 @@ impl Plan {
 }
 
 /// The kernel refuses an event of one kind of core on a CPU of another kind, where it would count nothing anyway.
-fn is_on_other_kind_of_core(machine: &Pmus, pmu: Option<Pmu>, place: Place) -> Result<bool> {
+fn is_on_other_kind_of_core(pmus: &Pmus, pmu: Option<Pmu>, place: Place) -> Result<bool> {
     let (Some(Pmu::Core(kind)), Ok(cpu)) = (pmu, u32::try_from(place.cpu)) else {
         return Ok(false);
     };
-    let owner = machine
+    let owner = pmus
         .core_pmus()?
         .iter()
         .position(|core| core.cpus.contains(&cpu));

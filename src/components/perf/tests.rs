@@ -16,12 +16,12 @@ fn open_multiplexed(
     names: &[&str],
     multiplex_groups: &[Range<usize>],
 ) -> Result<KernelCounters> {
-    let machine = &fake.machine;
+    let pmus = &fake.pmus;
     let native = |name: &&str| {
         Native::new(
             (*name).to_owned(),
             String::new(),
-            machine.resolve(name).unwrap().kernel,
+            pmus.resolve(name).unwrap().kernel,
         )
     };
     let natives: Vec<_> = names.iter().map(native).collect();
@@ -32,7 +32,7 @@ fn open_multiplexed(
         periods: &[],
         may_probe: true,
     };
-    Opener { machine, request }.open()
+    Opener { pmus, request }.open()
 }
 
 fn open(fake: &Fake, names: &[&str]) -> Result<KernelCounters> {
@@ -138,6 +138,42 @@ fn time_on_the_other_kind_of_core_is_not_scaled_up() {
 }
 
 #[test]
+fn a_cpu_of_a_hybrid_machine_gets_only_its_own_kinds_events() {
+    fake::install();
+    let fake = Fake::alder_lake();
+    let atom = *fake
+        .pmus
+        .core_pmus()
+        .unwrap()
+        .iter()
+        .find(|core| core.pmu_type == ATOM_TYPE)
+        .unwrap()
+        .cpus
+        .first()
+        .unwrap();
+    let event = Native::new(
+        String::new(),
+        String::new(),
+        fake.pmus.resolve("cycles").unwrap().kernel,
+    );
+    let settings = Settings {
+        cpu: Some(atom),
+        ..Settings::of(CORE.descriptor())
+    };
+    Opener {
+        pmus: &fake.pmus,
+        request: &Request::plain(&[&event], &settings),
+    }
+    .open()
+    .unwrap();
+    let asked = |open: &Opened| (open.place.cpu, is_atom(open));
+    assert_eq!(
+        Vec::from_iter(fake::opened().iter().map(asked)),
+        [(atom as i32, true)]
+    );
+}
+
+#[test]
 fn a_conflict_names_the_events() {
     fake::install();
     limit_groups_to(2);
@@ -154,7 +190,7 @@ fn a_counter_that_the_watchdog_holds_is_not_offered() {
     limit_groups_to(6);
     let counters = |watchdog| {
         let fake = Fake::skylake().file("proc/sys/kernel/nmi_watchdog", watchdog);
-        capacity::hardware_counters(&fake.machine).unwrap()
+        capacity::hardware_counters(&fake.pmus).unwrap()
     };
     assert_eq!(counters("0"), 6);
     // A pinned group that does not get its counters reads as empty.

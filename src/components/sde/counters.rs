@@ -3,36 +3,17 @@
 //! libsde keeps the zero of a delta counter itself, and tells neither a counter's mode nor its type. So every word
 //! is passed on as it is.
 //!
-//! Since 7.1 a read takes libsde's spin lock, which the thread that a signal interrupts may hold. So overflow goes
-//! by totals that a thread of our own polls, and that libsde's hook brings up to date.
+//! Since 7.1 a read takes libsde's spin lock, which the thread that a signal interrupts may hold.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use crate::abi::{PAPI_ECLOST, PAPI_ENOEVNT};
-use crate::components::Counters;
-use crate::error::{Error, Fault, Hot, Result};
-use crate::sys::fork::ForkBarrier;
+use crate::abi::PAPI_ECLOST;
+use crate::components::BlockingCounters;
+use crate::error::{Error, Result};
 use crate::sys::lock::Lock;
-use crate::sys::repeater::Repeater;
 use crate::sys::sde::{Class, Id, Libsde};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(1);
-
-static AWAITED: Fault = Fault::new(
-    PAPI_ENOEVNT,
-    c"No library has registered one of the set's software-defined events. Check its name, and initialise its library.",
-);
-static GONE: Fault = Fault::new(
-    PAPI_ECLOST,
-    c"The library of one of the set's software-defined events has removed it. Stop the set before the library shuts down.",
-);
-static ZERO_MOVED: Fault = Fault::new(
-    PAPI_ECLOST,
-    c"Another event set was started or reset, and libsde keeps one zero for each counter. Count it in one set at a time.",
-);
 
 /// What all sets know of one counter.
 #[derive(Default)]
@@ -41,9 +22,6 @@ struct Shared {
     moves: AtomicU64,
     /// What libsde takes off the library's variable.
     zero: AtomicU64,
-    /// The library's variable as last seen, if `is_watched`.
-    total: AtomicU64,
-    is_watched: AtomicBool,
 }
 
 fn shared(id: Id) -> Arc<Shared> {
@@ -51,19 +29,10 @@ fn shared(id: Id) -> Arc<Shared> {
     ALL.lock().entry(id).or_default().clone()
 }
 
-pub fn prepare_overflow(libsde: &Libsde, id: Id) -> Result<()> {
-    if libsde.class(id) == Class::Buffer {
-        return Err(Error::invalid(
-            "A recorder or a counting set has no count that could overflow.",
-        ));
-    }
-    shared(id).is_watched.store(true, SeqCst);
-    Ok(())
-}
-
 struct Counter {
     libsde: &'static Libsde,
     id: Id,
+    name: String,
     shared: Arc<Shared>,
     moves_seen: AtomicU64,
 }
@@ -75,22 +44,6 @@ impl Counter {
 
     fn number(&self) -> Option<i64> {
         (self.class() == Class::Number).then(|| self.libsde.read(self.id))?
-    }
-
-    fn poll(&self) {
-        // In this order, a reset in between can only make the total too low, and only until the next poll.
-        let zero = self.shared.zero.load(SeqCst);
-        if let Some(value) = self
-            .shared
-            .is_watched
-            .load(SeqCst)
-            .then(|| self.number())
-            .flatten()
-        {
-            self.shared
-                .total
-                .store(zero.wrapping_add(value as u64), SeqCst);
-        }
     }
 
     fn reset(&self) {
@@ -107,109 +60,90 @@ impl Counter {
             .store(self.shared.moves.load(SeqCst), SeqCst);
     }
 
-    fn check(&self) -> Hot {
-        match self.class() {
-            Class::Awaited => Err(&AWAITED),
-            Class::Gone => Err(&GONE),
-            _ if self.shared.moves.load(SeqCst) != self.moves_seen.load(SeqCst) => Err(&ZERO_MOVED),
-            _ => Ok(()),
-        }
+    fn gone(&self) -> Error {
+        let detail = "Its library has removed it. Stop the set before the library shuts down.";
+        Error::new(PAPI_ECLOST, detail).about(&self.name)
+    }
+
+    fn check(&self) -> Result<()> {
+        let error = match self.class() {
+            Class::Gone => return Err(self.gone()),
+            Class::Awaited => Error::no_event(
+                "No library has registered it. Check its name, and initialise its library.",
+            ),
+            _ if self.shared.moves.load(SeqCst) != self.moves_seen.load(SeqCst) => Error::new(
+                PAPI_ECLOST,
+                "Another event set was started or reset, and libsde keeps one zero for each counter. Count it in one set at a time.",
+            ),
+            _ => return Ok(()),
+        };
+        Err(error.about(&self.name))
     }
 }
 
-pub struct SdeCounters {
-    counters: Arc<[Counter]>,
-    is_running: Arc<AtomicBool>,
-    _poller: Option<Repeater>,
-}
+pub struct SdeCounters(Vec<Counter>);
 
 impl SdeCounters {
-    pub fn open(libsde: &'static Libsde, ids: &[Id]) -> Result<Self> {
-        let counter = |&id: &Id| Counter {
+    pub fn new(libsde: &'static Libsde, ids: &[(&str, Id)]) -> Self {
+        let counter = |&(name, id): &(&str, Id)| Counter {
             libsde,
             id,
+            name: name.to_owned(),
             shared: shared(id),
             moves_seen: 0.into(),
         };
-        let counters: Arc<[Counter]> = ids.iter().map(counter).collect();
-        let is_running = Arc::new(AtomicBool::new(false));
-        let (polled, is_wanted) = (counters.clone(), is_running.clone());
-        let poll = move || {
-            if is_wanted.load(SeqCst) {
-                let _barrier = ForkBarrier::raise();
-                polled.iter().for_each(Counter::poll);
-            }
-        };
-        let is_watched = counters
-            .iter()
-            .any(|counter| counter.shared.is_watched.load(SeqCst));
-        let poller = is_watched
-            .then(|| Repeater::new(POLL_INTERVAL, poll))
-            .transpose();
-        Ok(Self {
-            _poller: poller
-                .map_err(|cause| Error::system("start a thread to watch for overflow", &cause))?,
-            counters,
-            is_running,
-        })
+        Self(ids.iter().map(counter).collect())
     }
 }
 
-impl Counters for SdeCounters {
-    fn read(&self, words: &mut [u64]) -> Hot {
+impl BlockingCounters for SdeCounters {
+    fn read(&self, words: &mut [u64]) -> Result<()> {
         // First, so that no buffer is made and then lost.
-        self.counters.iter().try_for_each(Counter::check)?;
-        for (counter, word) in self.counters.iter().zip(words) {
-            *word = counter.libsde.read(counter.id).ok_or(&GONE)? as u64;
+        self.0.iter().try_for_each(Counter::check)?;
+        for (counter, word) in self.0.iter().zip(words) {
+            *word = counter
+                .libsde
+                .read(counter.id)
+                .ok_or_else(|| counter.gone())? as u64;
         }
         Ok(())
     }
 
-    fn peek(&self, words: &mut [u64]) -> Hot {
-        for (counter, word) in self.counters.iter().zip(words) {
-            *word = counter.shared.total.load(SeqCst);
+    fn start(&self) -> Result<()> {
+        match self.0.iter().find(|counter| counter.class() == Class::Gone) {
+            Some(counter) => Err(counter.gone()),
+            None => self.reset(false),
         }
+    }
+
+    fn reset(&self, _after_read: bool) -> Result<()> {
+        self.0.iter().for_each(Counter::reset);
         Ok(())
     }
 
-    fn update_total(&self, id: u32, total: i64) {
-        for counter in self.counters.iter().filter(|counter| counter.id == id) {
-            counter.shared.total.store(total as u64, SeqCst);
+    fn total(&self, word: usize) -> Result<Option<i64>> {
+        let counter = &self.0[word];
+        if counter.class() == Class::Buffer {
+            return Err(Error::invalid(
+                "A recorder or a counting set has no count that could overflow.",
+            ));
         }
+        // In this order, a reset in between can only make the total too low.
+        let zero = counter.shared.zero.load(SeqCst) as i64;
+        Ok(counter.number().map(|value| zero.wrapping_add(value)))
     }
 
-    fn start(&self) -> Hot {
-        if self
-            .counters
-            .iter()
-            .any(|counter| counter.class() == Class::Gone)
-        {
-            return Err(&GONE);
-        }
-        self.counters.iter().for_each(Counter::reset);
-        self.counters.iter().for_each(Counter::poll);
-        self.is_running.store(true, SeqCst);
-        Ok(())
-    }
-
-    fn stop(&self) -> Hot {
-        self.is_running.store(false, SeqCst);
-        Ok(())
-    }
-
-    fn reset(&self) {
-        if self.is_running.load(SeqCst) {
-            self.counters.iter().for_each(Counter::reset);
-        }
+    fn source_id(&self, word: usize) -> Option<u32> {
+        Some(self.0.get(word)?.id)
     }
 
     /// With the zero at 0, a delta counter too reads as the value that was written.
-    fn write(&self, word: usize, value: i64) -> Hot<bool> {
+    fn write(&self, word: usize, value: i64) -> Result<bool> {
         let Some(
             counter @ Counter {
                 libsde, id, shared, ..
             },
-        ) = self.counters.get(word)
+        ) = self.0.get(word)
         else {
             return Ok(false);
         };

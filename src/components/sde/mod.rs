@@ -3,7 +3,7 @@
 mod counters;
 
 use self::counters::SdeCounters;
-use super::{Component, Descriptor, Native, Reading, Request, Source, unknown_name};
+use super::{Blocking, Component, Descriptor, Native, Reading, Request, Source, unknown_name};
 use crate::error::{Error, Result};
 use crate::sys::sde::{Id, Libsde};
 
@@ -70,18 +70,10 @@ impl Component for Sde {
     fn open(&self, request: &Request) -> Result<Source> {
         let libsde = Libsde::get()?;
         let selectors = request.selectors::<Selector>()?;
-        let ids: Result<Vec<Id>> = selectors
+        let ids: Result<Vec<_>> = selectors
             .iter()
-            .map(|name| id_of(libsde, &name.0))
+            .map(|name| Ok((name.0.as_str(), id_of(libsde, &name.0)?)))
             .collect();
-        Ok(Source::Other(Box::new(SdeCounters::open(libsde, &ids?)?)))
-    }
-
-    fn prepare_overflow(&self, native: &Native) -> Result<()> {
-        let libsde = Libsde::get()?;
-        let name = native.selector.downcast_ref::<Selector>();
-        name.map_or(Ok(()), |name| {
-            counters::prepare_overflow(libsde, id_of(libsde, &name.0)?)
-        })
+        Blocking::new(SdeCounters::new(libsde, &ids?), request.periods).map(Source::Blocking)
     }
 }

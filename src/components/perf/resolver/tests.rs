@@ -20,7 +20,7 @@ const REAL_ARM: [(&str, u32); 4] = [
 impl Fake {
     /// The type and config of each counter that a name opens.
     fn encodings(&self, name: &str) -> Vec<(u32, u64)> {
-        let parts = self.machine.resolve(name).unwrap().kernel.parts;
+        let parts = self.pmus.resolve(name).unwrap().kernel.parts;
         parts
             .iter()
             .map(|part| (part.encoding.pmu_type, part.encoding.config))
@@ -28,10 +28,7 @@ impl Fake {
     }
 
     fn preset_encodings(&self, name: &str) -> Option<Vec<(u32, u64)>> {
-        let definitions = self
-            .machine
-            .preset(preset::index_of(name).unwrap())
-            .unwrap();
+        let definitions = self.pmus.preset(preset::index_of(name).unwrap()).unwrap();
         Some(
             definitions
                 .first()?
@@ -44,26 +41,23 @@ impl Fake {
 
     /// The caveats of a preset's best definition and of its terms.
     fn preset_note(&self, name: &str) -> String {
-        let definitions = self
-            .machine
-            .preset(preset::index_of(name).unwrap())
-            .unwrap();
+        let definitions = self.pmus.preset(preset::index_of(name).unwrap()).unwrap();
         let of_terms = definitions[0].terms.iter().map(|term| self.note(term));
         of_terms.fold(definitions[0].note.clone(), |all, note| all + &note)
     }
 
     fn note(&self, name: &str) -> String {
-        self.machine.resolve(name).unwrap().note
+        self.pmus.resolve(name).unwrap().note
     }
 
     fn refuses(&self, name: &str, code: i32, because: &str) {
-        let error = self.machine.resolve(name).unwrap_err();
+        let error = self.pmus.resolve(name).unwrap_err();
         assert_eq!(error.code(), code, "{name}: {error}");
         assert!(error.to_string().contains(because), "{name}: {error}");
     }
 
     fn tables(&self) -> Vec<&str> {
-        let cores = self.machine.core_pmus().unwrap().iter();
+        let cores = self.pmus.core_pmus().unwrap().iter();
         cores
             .map(|core| core.table.map_or("generic", |table| table.name))
             .collect()
@@ -150,14 +144,14 @@ fn a_field_may_be_split_or_in_another_word() {
         [(4, 0x1_0000_02c0)]
     );
     let event = Fake::skylake()
-        .machine
+        .pmus
         .resolve("cpu/event=0xb7,offcore_rsp=0x3f80/");
     assert_eq!(event.unwrap().kernel.parts[0].encoding.config1, 0x3f80);
 }
 
 #[test]
 fn modifiers_choose_levels_and_a_cpu() {
-    let machine = Fake::skylake().machine;
+    let machine = Fake::skylake().pmus;
     let levels = |user, kernel| Levels {
         user,
         kernel,
@@ -198,7 +192,7 @@ fn a_refusal_names_its_cause() {
     skylake.refuses("cycles:u=0:k=0", PAPI_EATTR, "nothing is counted");
     skylake.refuses("cycles:period=1000", PAPI_EATTR, "PAPI_overflow");
     // These tests may run on the CPU that libpfm4 knows the event from.
-    let other_vendors = skylake.machine.resolve("RETIRED_SSE_AVX_FLOPS:ANY");
+    let other_vendors = skylake.pmus.resolve("RETIRED_SSE_AVX_FLOPS:ANY");
     assert_eq!(other_vendors.unwrap_err().code(), PAPI_ENOEVNT);
     Fake::x86_without_pmu("GenuineIntel", 6, 0x55).refuses("cpu/event=1/", PAPI_ENOEVNT, "no PMU");
 }
@@ -220,7 +214,7 @@ fn sysfs_and_tracefs_name_events() {
     assert_eq!(fake.encodings("sched:sched_switch"), [(2, 316)]);
     assert_eq!(fake.encodings("perf::SCHED:SCHED_SWITCH"), [(2, 316)]);
     assert!(
-        fake.machine
+        fake.pmus
             .names(Scope::Task)
             .unwrap()
             .contains(&"msr/smi/".to_owned())
@@ -290,7 +284,7 @@ fn a_hybrid_cpu_behind_one_pmu_gets_only_architectural_presets() {
 #[test]
 fn a_kernel_without_counter_constraints_marks_or_refuses_the_events_that_have_them() {
     let old = Fake::intel_on_old_kernel(0xad, "");
-    assert!(old.machine.kernel_limitation().unwrap().is_some());
+    assert!(old.pmus.kernel_limitation().unwrap().is_some());
     assert!(old.preset_note("PAPI_L1_DCM").contains("constraints"));
     assert!(
         old.note("cpu/event=0xd0,umask=0x81/")
@@ -303,7 +297,7 @@ fn a_kernel_without_counter_constraints_marks_or_refuses_the_events_that_have_th
     old.refuses("r0400", PAPI_ENOEVNT, "newer kernel");
 
     let new = Fake::intel(0xad).pmu("cpu", 4, &[("caps/pmu_name", "granite_rapids")]);
-    assert_eq!(new.machine.kernel_limitation().unwrap(), None);
+    assert_eq!(new.pmus.kernel_limitation().unwrap(), None);
     assert_eq!(
         new.note("L1D:REPLACEMENT") + &new.note("UOPS_RETIRED:MS"),
         ""
@@ -349,7 +343,7 @@ fn corrections_hold_with_libpfms_modifiers() {
         let spr = Fake::intel(0x8f);
         assert_eq!(spr.encodings("ARITH:IDIV_ACTIVE:intx=0"), [(4, 0x100_08b0)]);
         assert_eq!(spr.encodings("ARITH:IDIV_ACTIVE:c=2"), [(4, 0x200_08b0)]);
-        let event = spr.machine.resolve("UOPS_RETIRED:MS:intx=1").unwrap();
+        let event = spr.pmus.resolve("UOPS_RETIRED:MS:intx=1").unwrap();
         let encoding = event.kernel.parts[0].encoding;
         assert_eq!((encoding.config, encoding.config1), (1 << 32 | 0x04c2, 8));
         // libpfm4 fills in as many bytes as it is told, and `config2` ends at 72.
@@ -417,7 +411,7 @@ fn apple_cores_count_their_own_events_outside_guests() {
     assert_eq!(m1.preset_encodings("PAPI_L1_DCM"), None);
     for name in ["cycles", "apple_icestorm_pmu/event=0x08/"] {
         assert!(
-            m1.machine.resolve(name).unwrap().kernel.exclude_guest,
+            m1.pmus.resolve(name).unwrap().kernel.exclude_guest,
             "{name}"
         );
     }
@@ -452,8 +446,8 @@ fn the_counts_of_events_need_no_listing_and_are_never_too_low() {
 fn sysfs_tells_which_generic_events_to_list() {
     let fake = Fake::skylake().pmu("cpu", 4, &[("events/cpu-cycles", "event=0x3c")]);
     let has = |fake: &Fake, name| {
-        fake.machine
-            .has_counter_for(&fake.machine.resolve(name).unwrap().kernel.parts[0])
+        fake.pmus
+            .has_counter_for(&fake.pmus.resolve(name).unwrap().kernel.parts[0])
     };
     assert_eq!(has(&fake, "cycles"), Ok(true));
     assert_eq!(has(&fake, "stalled-cycles-backend"), Ok(false));
@@ -473,11 +467,11 @@ fn an_unknown_cpu_keeps_the_generic_events() {
 #[test]
 fn case_and_surrounding_blanks_never_matter() {
     let (fake, mut random) = (Fake::skylake(), fastrand::Rng::with_seed(3));
-    let names = fake.machine.names(Scope::Task).unwrap();
+    let names = fake.pmus.names(Scope::Task).unwrap();
     let variants = names
         .iter()
         .take(100)
-        .flat_map(|name| fake.machine.unit_mask_names(name).unwrap());
+        .flat_map(|name| fake.pmus.unit_mask_names(name).unwrap());
     let mut compared = 0;
     for name in variants.chain(names.iter().take(100).cloned()) {
         let mut flip = |c: char| {
@@ -488,9 +482,9 @@ fn case_and_surrounding_blanks_never_matter() {
             }
         };
         let typed = format!(" {}\t\r", name.chars().map(&mut flip).collect::<String>());
-        if let Ok(Ok(event)) = fake.machine.in_any_source(&name) {
+        if let Ok(Ok(event)) = fake.pmus.in_any_source(&name) {
             assert_eq!(
-                fake.machine.resolve(&typed).unwrap().kernel,
+                fake.pmus.resolve(&typed).unwrap().kernel,
                 event.kernel,
                 "{typed}"
             );
@@ -533,9 +527,9 @@ fn any_text_is_refused_or_resolves_to_a_name_for_the_same_event() {
         let middle: String = (0..random.usize(1..5))
             .map(|_| PIECES[random.usize(..PIECES.len())])
             .collect();
-        match fake.machine.resolve(&format!("{start}{middle}{end}")) {
+        match fake.pmus.resolve(&format!("{start}{middle}{end}")) {
             Ok(event) => {
-                assert_eq!(fake.machine.resolve(&event.name).unwrap(), event);
+                assert_eq!(fake.pmus.resolve(&event.name).unwrap(), event);
                 accepted += 1;
             }
             Err(error) => assert!(
