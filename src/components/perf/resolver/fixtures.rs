@@ -11,14 +11,14 @@ pub const ATOM_TYPE: u32 = 10;
 
 pub struct Fake {
     folder: TempDir,
-    pub machine: Pmus,
+    pub pmus: Pmus,
 }
 
 impl Fake {
     fn with_cpuinfo(cpuinfo: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        let machine = Pmus::new(Root::at(folder.path()));
-        Self { folder, machine }
+        let pmus = Pmus::new(Root::at(folder.path()));
+        Self { folder, pmus }
             .file("proc/cpuinfo", cpuinfo)
             .file("sys/devices/system/cpu/online", "0-7")
             .pmu("software", 1, &[])
