@@ -1,4 +1,4 @@
-# docs/contributing.md describes the targets, the variables and the hooks for *.mk fragments.
+# docs/contributing.md describes the targets and the variables.
 
 PREFIX ?= /usr/local
 # Some shells leave the ~ in PREFIX=~/papi.
@@ -6,7 +6,7 @@ override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 PROFILE := release
 HOST := $(shell rustc -vV | sed -n 's/^host: //p')
 TARGET := $(HOST)
-GUEST_TARGET := aarch64-unknown-linux-gnu
+ARM64 := aarch64-unknown-linux-gnu
 
 PAPI_VERSION := 7.2.0.0
 SONAME := libpapi.so.7.2
@@ -25,32 +25,23 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror
 
 CARGO := scripts/cargo-for $(TARGET)
-ifeq ($(PROFILE),release)
-CARGO_FLAGS := --target $(TARGET) --release
-CARGO_OUT := $(TARGET_DIR)/$(TARGET)/release
-else ifeq ($(PROFILE),quick)
-CARGO_FLAGS := --target $(TARGET) --config profile.dev.opt-level=1
-CARGO_OUT := $(TARGET_DIR)/$(TARGET)/debug
-else
+ifeq ($(filter release quick,$(PROFILE)),)
 $(error PROFILE is release or quick, not "$(PROFILE)")
 endif
+CARGO_FLAGS := --target $(TARGET) --profile $(PROFILE)
+CARGO_OUT := $(TARGET_DIR)/$(TARGET)/$(PROFILE)
 
 export PAPIX_UPSTREAM ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/papi-rs/upstream
-export PAPIX_TEST_PROFILE := $(PROFILE)
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
-# Fragments add the names of their own targets to these.
-STAGE_STEPS :=
-LINT_STEPS :=
-TEST_TIERS := rust
--include $(filter-out target/%,$(wildcard */*.mk */*/*.mk))
+.PHONY: all library headers demo install uninstall bench deps lint lint-rust lint-shell lint-python clean FORCE
 
-.PHONY: all library headers demo install uninstall bench deps lint lint-rust \
-	lint-shell lint-python test test-rust clean FORCE $(addprefix test-,$(TEST_TIERS))
-
-all: library $(STAGE_STEPS)
+# Each of these files adds its own part to `all` and to `lint`.
+all: library
+include cli/cli.mk bindings/bindings.mk emulator/emulator.mk packaging/packaging.mk
+include tests/tests.mk benches/benches.mk
 
 HEADERS := $(patsubst include/%,$(STAGE)/include/%,$(wildcard include/*.h))
 library: $(STAGE)/lib/$(SONAME) $(STAGE)/lib/libpapi.a $(STAGE)/lib/pkgconfig/papi.pc $(HEADERS)
@@ -105,23 +96,16 @@ uninstall:
 deps:
 	scripts/deps
 
-lint: lint-rust lint-shell lint-python $(LINT_STEPS)
+lint: lint-rust lint-shell lint-python
 lint-rust:
 	cargo fmt --all --check
 	scripts/lint-layers .
 	cargo clippy --all-features --all-targets -- -D warnings
-	scripts/cargo-for $(GUEST_TARGET) clippy --all-features --all-targets --target $(GUEST_TARGET) -- -D warnings
+	scripts/cargo-for $(ARM64) clippy --all-features --all-targets --target $(ARM64) -- -D warnings
 lint-shell:
 	scripts/lint-shell
 lint-python:
-	pyflakes3 tests
-
-TIERS := $(TEST_TIERS)
-test:
-	@MAKE="$(MAKE)" scripts/run-tiers $(TARGET_DIR)/test-logs $(TIERS)
-
-test-rust: all
-	@PAPIX_STAGE=$(STAGE) scripts/rust-tests $(ONLY)
+	pyflakes3 tests scripts/python-test
 
 clean:
 	rm -rf $(TARGET_DIR)

@@ -1,7 +1,6 @@
 # The benchmarks. `make -k bench` goes on after a missed target.
 
 BENCH_FLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -pthread $(WARNINGS) -Iinclude
-LINT_STEPS += lint-benches
 .PHONY: bench-calls bench-x86 bench-arm64 lint-benches
 
 # No search path is built in: LD_LIBRARY_PATH chooses the library.
@@ -17,14 +16,15 @@ bench-calls: $(BUILD)/benches/calls $(BUILD)/benches/threads
 bench-x86: library command $(BUILD)/benches/instructions $(BUILD)/benches/costs
 	@benches/run-in-guest x86 $(STAGE) $(BUILD)/benches
 
-ifeq ($(TARGET),$(GUEST_TARGET))
+ifeq ($(TARGET),$(ARM64))
 bench-arm64: $(BUILD)/benches/instructions
 	@benches/run-in-guest arm64 $(STAGE) $(BUILD)/benches
 else
 bench-arm64:
-	@$(MAKE) bench-arm64 TARGET=$(GUEST_TARGET)
+	@$(MAKE) bench-arm64 TARGET=$(ARM64)
 endif
 
+lint: lint-benches
 # Some warnings come only from the optimiser.
 lint-benches:
 	for source in benches/*.c; do $(CC) $(BENCH_FLAGS) -c $$source -o /dev/null || exit; done

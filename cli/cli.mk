@@ -1,6 +1,6 @@
 # The papi command, with its links, manual pages and shell completions.
 
-STAGE_STEPS += command
+all: command
 .PHONY: command
 
 COMMAND_PROFILE := command-$(PROFILE)

@@ -1,4 +1,4 @@
-/* What the tests of emulated counters share. The tier `emulated` runs them. */
+/* What the tests of emulated counters share. `make test-emulator` runs them. */
 #ifndef EMULATED_H
 #define EMULATED_H
 

@@ -12,15 +12,12 @@ NO_EMULATOR := missing tool: the emulator needs pkg-config and the development f
 	(Debian: valgrind; Fedora: valgrind-devel and valgrind-tools-devel)
 endif
 
-STAGE_STEPS += emulator
-TEST_TIERS += emulator emulated
-.PHONY: emulator test-emulator test-emulated bench-emulator demo-emulator
+all: emulator
+.PHONY: emulator bench-emulator demo-emulator
 
 ifdef NO_EMULATOR
 emulator bench-emulator:
 	@echo "No emulator is built: $(NO_EMULATOR)."
-test-emulator test-emulated:
-	@echo "SKIP emulator: $(NO_EMULATOR)"
 demo-emulator:
 else
 
@@ -53,12 +50,6 @@ $(EMULATOR)/COPYING: emulator/COPYING
 $(BUILD)/emulator/tests/%: emulator/tests/%.c $(wildcard emulator/tests/*.h emulator/tests/*.def) emulator/src/protocol.h
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu11 -O2 -pthread $(WARNINGS) $(VALGRIND_INCLUDE) $< -o $@
-
-test-emulator: emulator $(EMULATOR_TESTS)
-	@emulator/tests/run $(EMULATOR) $(BUILD)/emulator/tests
-
-test-emulated: emulator ctests
-	@PAPIX_TEST_EMULATOR=1 $(EMULATOR)/emulate $(BUILD)/ctests/ctests $(or $(ONLY),^presets_ ^emulated_)
 
 # The program's status is 2 where the hardware cannot count FLOPs.
 demo-emulator: emulator library

@@ -1,10 +1,9 @@
-# The CMake package, the manual, and the archives that `make dist` makes of the staged prefix.
+# The CMake package, the manual, the stubs, and the archives that `make dist` makes of the staged prefix.
 
 CMAKE_FILES := $(patsubst packaging/%,$(STAGE)/lib/cmake/PAPI/%,$(wildcard packaging/*.cmake))
 MANUAL := $(addprefix $(STAGE)/share/doc/papi-rs/,README.md LICENSE $(wildcard docs/*.md examples/*))
-STAGE_STEPS += $(CMAKE_FILES) $(MANUAL)
-TEST_TIERS += packages
-.PHONY: dist test-clone test-msrv
+all: $(CMAKE_FILES) $(MANUAL)
+.PHONY: dist
 
 $(STAGE)/lib/cmake/PAPI/%: packaging/%
 	@mkdir -p $(@D)
@@ -16,12 +15,28 @@ $(STAGE)/share/doc/papi-rs/%: %
 dist: all
 	@packaging/dist $(STAGE) $(TARGET) $(TARGET_DIR)/dist
 
-test-packages: dist
-	@MAKE="$(MAKE)" packaging/tests/run $(TARGET_DIR)/dist
+# An empty library for each other SONAME of PAPI, which needs the real one. Their folder is on no
+# search path, so they neither hide a distribution's PAPI nor are hidden by it.
 
-# These two build everything once more, so `make test` leaves them out.
-test-clone:
-	@MAKE="$(MAKE)" packaging/tests/run --clone
+# The bare name is the one that programs pass to dlopen.
+STUB_SONAMES := libpapi.so $(addprefix libpapi.so.,5.2.0.0 5.3.0.0 5.3.2.0 5.4.0.0 5.4.1.0 5.4.2.0 \
+	5.4.3.0 5 5.7 6.0 7.0 7.1 7.3)
+STUBS := $(addprefix $(STAGE)/lib/papi-rs/compat/,$(STUB_SONAMES))
 
-test-msrv:
-	@packaging/tests/msrv $(TARGET_DIR)/msrv
+all: stubs
+.PHONY: stubs
+stubs: $(STUBS) $(STAGE)/lib/papi-rs/compat/$(SONAME) \
+	$(addprefix $(STAGE)/lib/papi-rs/aliases/papi-rs-,$(SONAME) $(STUB_SONAMES))
+
+# An RPATH outranks LD_LIBRARY_PATH, where upstream 7.2 may be.
+$(STUBS): | $(STAGE)/lib/$(SONAME)
+	@mkdir -p $(@D)
+	@$(CC) -shared -nostdlib -s -o $@ $(LDFLAGS) -Wl,-soname,$(@F),-z,noexecstack,--no-as-needed \
+		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../..' $(STAGE)/lib/$(SONAME)
+
+$(STAGE)/lib/papi-rs/compat/$(SONAME): | $(STUBS)
+	@ln -sf ../../$(@F) $@
+
+# For a prefix with a space in its path, the launcher preloads these by name.
+$(STAGE)/lib/papi-rs/aliases/papi-rs-%: | $(STAGE)/lib/papi-rs/compat/%
+	@mkdir -p $(@D) && ln -sf ../compat/$* $@

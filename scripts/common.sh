@@ -4,7 +4,7 @@
 project=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/papi-rs
 upstream=${PAPIX_UPSTREAM:-$cache/upstream}
-guest_target=aarch64-unknown-linux-gnu
+arm64_target=aarch64-unknown-linux-gnu
 
 # The project's files whose names match a pattern.
 project_files() {
@@ -29,24 +29,4 @@ need_tools() {
     echo "SKIP $1: missing tool: $tool (run make deps)"
     exit 0
   done
-}
-
-# need_guest TEST: the same for all that the guest needs.
-need_guest() {
-  need_tools "$1" qemu-system-aarch64 aarch64-linux-gnu-gcc cpio
-  rust_has_target "$guest_target" || [[ -d $cache/rust/lib/rustlib/$guest_target ]] ||
-    need_tools "$1" "rust-std-$guest_target"
-  "$project/ctests/guest/image" --cached arm64 >/dev/null || need_tools "$1" guest-image
-}
-
-# check TEST COMMAND...: reports a command as one test, with its output if it fails.
-check() {
-  local output
-  if output=$("${@:2}" 2>&1); then
-    echo "PASS $1"
-  else
-    echo "FAIL $1: ${*:2}"
-    printf '    %s\n' "${output//$'\n'/$'\n    '}"
-    return 1
-  fi
 }

@@ -9,18 +9,18 @@ lists_components() {
 # utilities NAME FOLDER VERSION LAUNCHER...
 utilities() {
   local name=$1 bin=$2 version=$3 launch=("${@:4}")
-  verify "${name}_version" says "^PAPI Version: $version\\.0" "${launch[@]}" "$bin/papi_version"
-  verify "${name}_avail" says 'PAPI_L1_DCM +0x80000000 .*PAPI_REF_CYC +0x8000006b .*Of 1[01][0-9] possible events' "${launch[@]}" "$bin/papi_avail"
-  verify "${name}_avail_event" says 'Event name: +PAPI_TOT_INS +Event Code: +0x80000032' "${launch[@]}" "$bin/papi_avail" -e PAPI_TOT_INS
-  verify "${name}_native_avail" says 'perf::TASK-CLOCK .*Total events reported: [1-9]' "${launch[@]}" "$bin/papi_native_avail"
-  verify "${name}_component_avail" lists_components "${launch[@]}" "$bin/papi_component_avail"
-  verify "${name}_command_line" says 'perf::TASK-CLOCK :\s+[1-9][0-9]{3,}' "${launch[@]}" "$bin/papi_command_line" perf::TASK-CLOCK
-  verify "${name}_event_chooser" says 'perf::PAGE-FAULTS\s.*Total events reported: [1-9]' "${launch[@]}" "$bin/papi_event_chooser" NATIVE perf::TASK-CLOCK
-  verify "${name}_decode" says 'PAPI_TOT_INS,' "${launch[@]}" "$bin/papi_decode"
-  verify "${name}_error_codes" says '-7: Event does not exist' "${launch[@]}" "$bin/papi_error_codes"
-  verify "${name}_mem_info" says 'Cache Information' "${launch[@]}" "$bin/papi_mem_info"
-  verify "${name}_hardware_avail" says 'Vendor .*SMT threads per core +: [1-9]' "${launch[@]}" "$bin/papi_hardware_avail"
-  verify "${name}_xml_event_info" says 'name="perf::TASK-CLOCK".*</eventinfo>' "${launch[@]}" "$bin/papi_xml_event_info"
+  check "${name}_version" says "^PAPI Version: $version\\.0" "${launch[@]}" "$bin/papi_version"
+  check "${name}_avail" says 'PAPI_L1_DCM +0x80000000 .*PAPI_REF_CYC +0x8000006b .*Of 1[01][0-9] possible events' "${launch[@]}" "$bin/papi_avail"
+  check "${name}_avail_event" says 'Event name: +PAPI_TOT_INS +Event Code: +0x80000032' "${launch[@]}" "$bin/papi_avail" -e PAPI_TOT_INS
+  check "${name}_native_avail" says 'perf::TASK-CLOCK .*Total events reported: [1-9]' "${launch[@]}" "$bin/papi_native_avail"
+  check "${name}_component_avail" lists_components "${launch[@]}" "$bin/papi_component_avail"
+  check "${name}_command_line" says 'perf::TASK-CLOCK :\s+[1-9][0-9]{3,}' "${launch[@]}" "$bin/papi_command_line" perf::TASK-CLOCK
+  check "${name}_event_chooser" says 'perf::PAGE-FAULTS\s.*Total events reported: [1-9]' "${launch[@]}" "$bin/papi_event_chooser" NATIVE perf::TASK-CLOCK
+  check "${name}_decode" says 'PAPI_TOT_INS,' "${launch[@]}" "$bin/papi_decode"
+  check "${name}_error_codes" says '-7: Event does not exist' "${launch[@]}" "$bin/papi_error_codes"
+  check "${name}_mem_info" says 'Cache Information' "${launch[@]}" "$bin/papi_mem_info"
+  check "${name}_hardware_avail" says 'Vendor .*SMT threads per core +: [1-9]' "${launch[@]}" "$bin/papi_hardware_avail"
+  check "${name}_xml_event_info" says 'name="perf::TASK-CLOCK".*</eventinfo>' "${launch[@]}" "$bin/papi_xml_event_info"
 }
 
 for shipped in "debian /usr/bin 7.0" "conda $upstream/bin 7.2"; do
@@ -30,10 +30,10 @@ for shipped in "debian /usr/bin 7.0" "conda $upstream/bin 7.2"; do
     continue
   fi
   utilities "$origin" "$folder" "$release" "${run[@]}"
-  verify "${origin}_control" refuses . lists_components "$folder/papi_component_avail"
-  verify "${origin}_preloaded" lists_components "${preload[@]}" "$folder/papi_component_avail"
-  emulated "${origin}_available_emulated" says 'PAPI_TOT_INS .*PAPI_FP_OPS .*Of [1-9][0-9] available events' \
+  check "${origin}_control" refuses . lists_components "$folder/papi_component_avail"
+  check "${origin}_preloaded" lists_components "${preload[@]}" "$folder/papi_component_avail"
+  check_emulated "${origin}_available_emulated" says 'PAPI_TOT_INS .*PAPI_FP_OPS .*Of [1-9][0-9] available events' \
     "$papi" run --emulate -- "$folder/papi_avail" -a
-  emulated "${origin}_command_line_emulated" says 'PAPI_FP_OPS :\s+[1-9][0-9]{5,}' \
+  check_emulated "${origin}_command_line_emulated" says 'PAPI_FP_OPS :\s+[1-9][0-9]{5,}' \
     "$papi" run --emulate -- "$folder/papi_command_line" PAPI_FP_OPS
 done

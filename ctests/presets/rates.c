@@ -50,4 +50,5 @@ int main(void)
         PAPI_cleanup_eventset(set);
         PAPI_destroy_eventset(&set);
     }
+    puts("end");
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{assert_same_lines, build_and_run, have, output_of, project, skip, strict};
+use crate::{assert_same_lines, build_and_run, output_of, project, strict};
 
 const USAGE: &str = include_str!("usage.c");
 
@@ -33,9 +33,6 @@ fn compiles_cleanly_as_c() {
 #[test]
 #[ignore = "needs a C++ compiler"]
 fn compiles_cleanly_as_cxx() {
-    if !have("c++") {
-        return;
-    }
     for standard in ["-std=c++98", "-std=c++17"] {
         let mut cxx = strict("c++");
         cxx.args([standard, "-Wno-long-long"]);
@@ -80,14 +77,9 @@ fn the_legacy_calls_can_be_hidden() {
 #[test]
 #[ignore = "needs a C++ compiler, and upstream PAPI in PAPIX_UPSTREAM"]
 fn prototypes_are_those_of_upstream() {
-    let upstream =
-        env::var_os("PAPIX_UPSTREAM").map(|prefix| PathBuf::from(prefix).join("include"));
-    let Some(upstream) = upstream.filter(|folder| folder.join("papi.h").exists()) else {
-        return skip("missing tool: upstream PAPI 7.2.0 in PAPIX_UPSTREAM");
-    };
-    if !have("c++") {
-        return;
-    }
+    let prefix = env::var_os("PAPIX_UPSTREAM").expect("PAPIX_UPSTREAM is not set");
+    let upstream = PathBuf::from(prefix).join("include");
+    assert!(upstream.join("papi.h").exists(), "run `make deps`");
     let against_upstream = || {
         let mut cxx = Command::new("c++");
         cxx.arg("-I").arg(&upstream);

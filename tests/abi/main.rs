@@ -1,31 +1,17 @@
 //! The headers and the Rust definitions, against PAPI 7.2's binary interface.
 //!
 //! `7.2.layout` and `7.2.constants` hold what a compiler makes of upstream's 7.2.0 headers on a
-//! 64-bit Linux. `ctests/tiers/install` checks the libraries against `exports.txt`.
+//! 64-bit Linux. `packaging/tests/install` checks the libraries against `exports.txt`.
 
 mod facts;
 mod header;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io::Write};
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// Reports a skip, past the capture of the test's output.
-fn skip(reason: &str) {
-    let _ = writeln!(std::io::stderr(), "SKIP: {reason}");
-}
-
-/// Whether a tool is installed. If not, the test counts as skipped.
-fn have(tool: &str) -> bool {
-    let found = Command::new(tool).arg("--version").output().is_ok();
-    if !found {
-        skip(&format!("missing tool: {tool}"));
-    }
-    found
 }
 
 fn output_of(command: &mut Command) -> String {

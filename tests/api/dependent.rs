@@ -1,5 +1,4 @@
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -10,10 +9,6 @@ use crate::output_of;
 #[ignore = "needs a git checkout and the registry, and compiles the library again"]
 fn the_example_works_from_a_git_dependency() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-    if !project.join(".git").exists() {
-        let _ = writeln!(std::io::stderr(), "SKIP: the source is not a git checkout");
-        return;
-    }
     let url = format!("file://{}", project.display());
     let manual = include_str!("../../docs/rust.md");
     let line = manual.lines().find(|line| line.starts_with("papi-rs = "));

@@ -1,11 +1,10 @@
 //! The built-in tables against upstream PAPI 7.2.0 and its libpfm4.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
-use std::{env, io};
 
 use crate::components::perf::table::{Table, TableRegistry};
 use crate::components::preset;
@@ -17,7 +16,7 @@ type Configs = (u64, u64);
 /// The Intel tables that libpfm4 4.13 has no PMU for.
 const NEWER_THAN_LIBPFM: [&str; 5] = ["arl_cmt", "mtl_rwc", "mtl_cmt", "lnl_lnc", "lnl_skt"];
 
-fn upstream() -> Option<PathBuf> {
+fn upstream() -> PathBuf {
     let variable = |name| {
         env::var_os(name)
             .filter(|v| !v.is_empty())
@@ -25,13 +24,9 @@ fn upstream() -> Option<PathBuf> {
     };
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
     let prefix = variable("PAPIX_UPSTREAM").or_else(|| Some(cache?.join("papi-rs/upstream")));
-    let found = prefix.filter(|p| cfg!(target_arch = "x86_64") && p.join("lib/libpfm.so").exists());
-    if found.is_none() {
-        // The test harness would capture `eprintln!`.
-        let line = b"SKIP: missing tool: upstream PAPI 7.2.0 for x86_64\n";
-        io::stderr().write_all(line).unwrap();
-    }
-    found
+    prefix
+        .filter(|prefix| prefix.join("lib/libpfm.so").exists())
+        .expect("upstream PAPI 7.2.0 is missing: run `make deps`")
 }
 
 fn data(text: &'static str) -> impl Iterator<Item = &'static str> {
@@ -113,7 +108,7 @@ fn assert_listed(found: &BTreeMap<(&str, String), String>, presets: bool) {
 #[test]
 #[ignore = "needs upstream PAPI, which `make deps` installs"]
 fn x86_encodings_are_libpfms() {
-    let Some(prefix) = upstream() else { return };
+    let prefix = upstream();
     let registry = TableRegistry::built_in();
     let mut found = BTreeMap::new();
     for table in registry.all().unwrap() {
@@ -188,7 +183,7 @@ fn weights(
 #[test]
 #[ignore = "needs upstream PAPI, which `make deps` installs"]
 fn formulas_are_upstreams() {
-    let Some(prefix) = upstream() else { return };
+    let prefix = upstream();
     let registry = TableRegistry::built_in();
     let mut found = BTreeMap::new();
     for table in registry.all().unwrap() {

@@ -3,7 +3,7 @@ import json
 import os
 import shutil
 
-from rig import (CPU_TIME, FAULTS, FOLDER, HERE, PAPI, STAGE, UPSTREAM, Path, Skip, build, equal, figures,
+from rig import (CPU_TIME, FAULTS, FOLDER, HERE, PAPI, STAGE, UPSTREAM, Path, SkipTest, build, equal, figures,
                  need_upstream, report, run)
 
 EXAMPLE = HERE.parent.parent / "examples/regions.c"
@@ -30,7 +30,7 @@ def test_the_example():
 
 def test_four_mpi_ranks_twice():
     if not shutil.which("mpicc.mpich") or not shutil.which("mpiexec.mpich"):
-        raise Skip("missing tool: MPICH (run make deps)")
+        raise SkipTest("missing tool: MPICH (run make deps)")
     program = build(compiler="mpicc.mpich -DWITH_MPI")
     for _ in range(2):
         run("mpiexec.mpich", "-launcher", "fork", "-iface", "lo", "-n", "4", program, PAPI_EVENTS=FAULTS,
@@ -60,7 +60,7 @@ def test_upstream_writes_the_same_schema():
     need_upstream()
     variables = {"PAPI_EVENTS": f"{FAULTS},{CPU_TIME}=instant", "PMI_RANK": "0"}
     if FAULTS not in run(UPSTREAM / "bin/papi_native_avail").stdout:
-        raise Skip("upstream counts nothing on this CPU")
+        raise SkipTest("upstream counts nothing on this CPU")
     run(build(prefix=UPSTREAM), **variables)
     check_job(1)
     theirs = json.loads((FOLDER / "rank_000000.json").read_text())
@@ -76,7 +76,7 @@ def test_upstream_writes_the_same_schema():
 def test_emulated_events_are_marked():
     emulate = STAGE / "libexec/papi-rs/emulate"
     if not emulate.exists():
-        raise Skip("the emulator is not built")
+        raise SkipTest("the emulator is not built")
     run(emulate, build(EXAMPLE), PAPI_EVENTS=f"PAPI_FP_OPS,PAPI_TOT_INS,PAPI_TOT_CYC,{FAULTS}")
     summary = report()
     equal(figures(summary, "diffuse", "PAPI_FP_OPS")[0], 10 * 2 * 499_998)

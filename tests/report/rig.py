@@ -1,10 +1,10 @@
 """What the tests of reports share."""
-import functools
+import hashlib
 import json
 import os
 import subprocess
-import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 HERE = Path(__file__).resolve().parent
 STAGE = Path(os.environ["PAPIX_STAGE"])
@@ -15,16 +15,10 @@ FAULTS = "perf::PAGE-FAULTS"
 CPU_TIME = "perf::TASK-CLOCK"
 ODD_NAMES = ["=1+1", '<script>alert("x")</script>', 'a,"b"\nc', "größe 計算", "\x1b[31m"]
 
-programs = None  # The folder for what `build` makes.
-
-
-class Skip(Exception):
-    pass
-
 
 def need_upstream():
     if not (UPSTREAM / "bin/papi_hl_output_writer.py").exists():
-        raise Skip("missing tool: upstream PAPI 7.2.0 (run make deps)")
+        raise SkipTest("missing tool: upstream PAPI 7.2.0 (run make deps)")
 
 
 def equal(value, expected):
@@ -32,16 +26,19 @@ def equal(value, expected):
 
 
 def run(*command, status=0, **variables):
-    done = subprocess.run(command, env={**os.environ, **variables}, capture_output=True, encoding="utf-8", timeout=120)
+    done = subprocess.run(command, env={**os.environ, **variables}, capture_output=True, encoding="utf-8", timeout=600)
     assert done.returncode == status, f"{command} ended with {done.returncode}: {done.stderr}"
     return done
 
 
-@functools.lru_cache(maxsize=None)
 def build(source=HERE / "job.c", prefix=STAGE, compiler=os.environ.get("CC", "cc")):
-    program = Path(tempfile.mkdtemp(dir=programs)) / "program"
-    run(*compiler.split(), "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{prefix}/include", source, "-o",
-        program, f"-L{prefix}/lib", f"-Wl,--disable-new-dtags,-rpath,{prefix}/lib", "-lpapi")
+    """Compiles a program, unless an earlier test has."""
+    key = hashlib.sha256(f"{Path(source).resolve()} {prefix} {compiler}".encode()).hexdigest()
+    program = Path(os.environ["PROGRAM_CACHE"], key[:12], "program")
+    if not program.exists():
+        program.parent.mkdir(exist_ok=True)
+        run(*compiler.split(), "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{prefix}/include", source, "-o",
+            program, f"-L{prefix}/lib", f"-Wl,--disable-new-dtags,-rpath,{prefix}/lib", "-lpapi")
     return program
 
 

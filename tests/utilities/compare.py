@@ -26,6 +26,7 @@ def assert_same(found, expected, *rules):
 
 
 def same(machines, lines, *rules):
+    """Defines a test for each command line on each machine."""
     for machine in machines:
         for line in lines:
 
@@ -35,7 +36,7 @@ def same(machines, lines, *rules):
                 assert_same(found.stdout, expected.stdout, *rules)
                 equal(found.returncode, expected.returncode)
 
-            rig.TESTS.append((f"same/{machine.__name__}/{re.sub('[ :]+', '_', line)}", compare))
+            globals()[f"test_{machine.__name__}/{re.sub('[ :]+', '_', line)}"] = compare
 
 
 FILTERS = "br cache cnd fp ins idl l1 l2 l3 mem msc tlb".split()

@@ -1,31 +1,20 @@
-"""Runs the staged utilities and upstream's, and collects the tests."""
+"""Runs the staged utilities and upstream's."""
 
 import json
 import os
 import platform
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 HERE = Path(__file__).resolve().parent
-STAGE, SHIM = Path(sys.argv[1]), sys.argv[2]
+STAGE = Path(os.environ["PAPIX_STAGE"])
 UPSTREAM = Path(os.environ.get("PAPIX_UPSTREAM", "/nonexistent"))
-SCRATCH = tempfile.TemporaryDirectory()
-TESTS = []
-
-
-class Skip(Exception):
-    pass
-
-
-def test(function):
-    TESTS.append((function.__name__, function))
-    return function
 
 
 def folder():
-    return Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    return Path(tempfile.mkdtemp(dir=os.getcwd()))
 
 
 def host():
@@ -43,14 +32,14 @@ def disabled():
 def pmu():
     """This CPU, with the PMU of pretend_pmu.c."""
     if platform.machine() != "x86_64":
-        raise Skip("the pretended PMU is an x86 one")
+        raise SkipTest("the pretended PMU is an x86 one")
     root = folder()
     devices = root / "sys/bus/event_source/devices"
     (devices / "cpu").mkdir(parents=True)
     (devices / "cpu/type").write_text("4\n")
     for path in ["proc", "sys/devices", "sys/bus/event_source/devices/software"]:
         (root / path).symlink_to("/" + path)
-    return {"PAPIX_SYSROOT": str(root), "LD_PRELOAD": SHIM}
+    return {"PAPIX_SYSROOT": str(root), "LD_PRELOAD": os.environ["PRETEND_PMU"]}
 
 
 def refusing_pmu():
@@ -61,8 +50,8 @@ def refusing_pmu():
 
 
 def run(command, env=None, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": SCRATCH.name, **options}
-    return subprocess.run(command, env={**os.environ, **(env or {})}, text=True, timeout=120, **options)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    return subprocess.run(command, env={**os.environ, **(env or {})}, text=True, timeout=600, **options)
 
 
 def ours(line, env=None, **options):
@@ -76,7 +65,7 @@ def theirs(line, env=None, own_library=False, **options):
     name, *arguments = line.split()
     program = UPSTREAM / f"bin/papi_{name}"
     if not program.exists():
-        raise Skip("missing tool: upstream PAPI 7.2.0 (run make deps)")
+        raise SkipTest("missing tool: upstream PAPI 7.2.0 (run make deps)")
     env = dict(env or {})
     if not own_library:
         # Upstream's programs have an RPATH, which would also give the library another libpfm4.

@@ -1,7 +1,5 @@
 //! Names and presets on machines that these tests do not run on.
 
-use std::io::Write;
-
 use super::Scope;
 use super::fixtures::{ATOM_TYPE, Fake};
 use crate::abi::{PAPI_EATTR, PAPI_ENOEVNT};
@@ -325,12 +323,10 @@ fn in_process_with_libpfm_for(pmu: &str) -> bool {
     if std::env::var_os("LIBPFM_FORCE_PMU").is_some() {
         return true;
     }
-    if crate::sys::arch::CPUID.is_none() || libpfm::with(|_| ()).is_err() {
-        let _ = writeln!(std::io::stderr(), "SKIP: missing tool: libpfm4 for x86");
-        return false;
-    }
+    assert!(libpfm::with(|_| ()).is_ok(), "libpfm4 is missing");
     let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-    again.args(["--exact", std::thread::current().name().unwrap()]);
+    again.args(["--include-ignored", "--exact"]);
+    again.arg(std::thread::current().name().unwrap());
     let output = again.env("LIBPFM_FORCE_PMU", pmu).output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(report.contains("ok. 1 passed"), "{report}");
@@ -338,6 +334,7 @@ fn in_process_with_libpfm_for(pmu: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs libpfm4 for x86-64"]
 fn corrections_hold_with_libpfms_modifiers() {
     if in_process_with_libpfm_for("spr") {
         let spr = Fake::intel(0x8f);

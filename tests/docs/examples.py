@@ -1,4 +1,4 @@
-"""run.py STAGE [WORD...]: runs the examples of each page whose name contains one of the words.
+"""examples.py PAGE: runs the examples of one page of the manual.
 
 After its language, a block of code may have:
   a file name  it is saved under that name
@@ -12,11 +12,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-STAGE = Path(sys.argv[1])
+STAGE = Path(os.environ["PAPIX_STAGE"])
+CANNOT_RUN = 77
 BLOCK = re.compile(r"^```\w+ (\S+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 TOOLS = ["gfortran", "octave-cli", "pkg-config", "/usr/bin/papi_command_line"]
 ENVIRONMENT = {
@@ -49,7 +49,7 @@ def follow(blocks, folder):
     for role, text in blocks:
         if role == "example":
             done = subprocess.run(["bash", "-e", "-o", "pipefail", "-c", text], cwd=folder, env=ENVIRONMENT, text=True,
-                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=300)
+                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=1200)
             printed = done.stdout
             assert done.returncode == 0, f"{text}ended with {done.returncode}:\n{printed}"
         elif role == "output":
@@ -59,19 +59,8 @@ def follow(blocks, folder):
             (folder / role).write_text(text)
 
 
-failed = False
-for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]:
-    blocks = BLOCK.findall(page.read_text())
-    if not blocks or not any(word in page.name for word in sys.argv[2:] or [""]):
-        continue
-    if reason := obstacle(blocks):
-        print(f"SKIP {page.stem}: {reason}")
-        continue
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            follow(blocks, Path(folder))
-            print(f"PASS {page.stem}", flush=True)
-        except AssertionError as error:
-            failed = True
-            print(f"FAIL {page.stem}: an example is wrong\n{textwrap.indent(str(error), '    ')}", flush=True)
-sys.exit(failed)
+page = BLOCK.findall(Path(sys.argv[1]).read_text())
+if reason := obstacle(page):
+    print(reason)
+    sys.exit(CANNOT_RUN)
+follow(page, Path(tempfile.mkdtemp(dir=os.getcwd())))

@@ -30,10 +30,23 @@ static void spin(void)
 #endif
 }
 
+/* A hundred instructions a round, which QEMU runs quickly. */
+static void nops(void)
+{
+    long rounds = amount;
+#ifdef __x86_64__
+    __asm__ volatile("1: .rept 98\n nop\n .endr\n dec %0\n jnz 1b" : "+r"(rounds)::"cc");
+#else
+    __asm__ volatile("1: .rept 98\n nop\n .endr\n subs %0, %0, 1\n b.ne 1b" : "+r"(rounds)::"cc");
+#endif
+}
+
 static void *work(void *unused)
 {
     if (strcmp(kind, "pages") == 0)
         touch_pages();
+    else if (strcmp(kind, "nops") == 0)
+        nops();
     else
         spin();
     return unused;

@@ -1,15 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # What the test scripts share.
-# shellcheck source=scripts/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-ulimit -c 0
-failed=0
-
-t() {
-  check "$@" || failed=1
-}
+# shellcheck source=scripts/testing.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/testing.sh"
+subject=$build/tests/commands/subject confine=$build/tests/commands/confine
 
 # holds FILE CONDITION: a jq condition on a JSON report.
 holds() {
@@ -30,27 +23,6 @@ gives() {
   holds "$scratch/report" "$2" && [[ $status == "$1" ]]
 }
 
-# prints STATUS PATTERN COMMAND...
-prints() {
-  local output status
-  output=$("${@:3}" 2>&1)
-  status=$?
-  echo "status $status: $output"
-  # shellcheck disable=SC2053 # It is a pattern.
-  [[ $status == "$1" && $output == $2 ]]
-}
-
-# replay NAME: repeats the output and the status that a guest recorded under this name.
-replay() {
-  sed -n "/^begin $1\$/,/^end /{//!p}" "$scratch/console"
-  return "$(sed -n "s/^end $1 //p" "$scratch/console")"
-}
-
-# recorded NAME STATUS CONDITION: checks such a record.
-recorded() {
-  t "$1" gives "$2" "$3" replay "$1"
-}
-
 # put FILE TEXT...: writes a file of the fake machine in $tree.
 put() {
   mkdir -p "$(dirname "${tree:?}/$1")" && printf '%s\n' "${@:2}" >"$tree/$1"
@@ -68,8 +40,4 @@ new_machine() {
 
 on_machine() {
   PAPIX_SYSROOT=$tree "$@"
-}
-
-has_emulator() {
-  [[ -x $1/libexec/papi-rs/emulate ]] && command -v valgrind >/dev/null
 }
