@@ -62,5 +62,5 @@ pub fn reads_from_user_space() -> bool {
 
 /// Whether the variable `PAPIX_USER_READ` makes every read a system call.
 pub fn user_reads_are_switched_off() -> bool {
-    !perf::user_reads_allowed()
+    !perf::USER_READ.is_on()
 }

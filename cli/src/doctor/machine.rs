@@ -123,6 +123,6 @@ pub fn user_reads(access: &Access) -> Finding {
     } else if diagnosis::reads_from_user_space() {
         Finding::new("User-space reads", Status::Ok, "On")
     } else {
-        slow("The kernel does not offer them for this PMU")
+        slow("The kernel does not offer them for this PMU, or this is Valgrind")
     }
 }

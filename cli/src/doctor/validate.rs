@@ -5,7 +5,8 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::process::ExitCode;
 
-use papi::{Event, EventSet, Result, emulator, hardware};
+use papi::hardware::{self, CorePmu};
+use papi::{Event, EventSet, Result, emulator};
 use serde::Serialize;
 
 use super::expectations::{Expectation, Trial, trials};
@@ -34,11 +35,11 @@ struct Comparison {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report {
     emulated: bool,
     comparisons: Vec<Comparison>,
     /// Presets that this machine counts, and that no kernel has a known count for.
-    unchecked: Vec<&'a str>,
+    unchecked: BTreeSet<String>,
 }
 
 fn count(set: &mut EventSet, kernel: Kernel, rounds: u64) -> Result<i64> {
@@ -97,38 +98,51 @@ impl Expectation {
     }
 }
 
-fn compare_all(available: &BTreeSet<&str>, place: &str) -> Vec<Comparison> {
-    let mut comparisons = Vec::new();
-    for trial in trials()
-        .iter()
-        .filter(|trial| trial.kernel.run(NonZeroU64::MIN))
-    {
-        let checkable = trial
-            .expectations
+impl Report {
+    /// Compares the presets that the calling thread can count on the CPUs that it is bound to.
+    fn compare_all(&mut self, place: &str) -> Result<()> {
+        let available = available_presets()?;
+        let names = available.iter().map(Event::to_string);
+        self.unchecked.extend(names);
+        let is_available = |name| available.iter().any(|preset| preset.name() == name);
+        let trials = trials();
+        for trial in trials
             .iter()
-            .filter(|expectation| available.contains(expectation.preset));
-        comparisons.extend(checkable.map(|expectation| expectation.compare(trial, place)));
-    }
-    comparisons
-}
-
-/// Each kind of core of a hybrid CPU has a table of its own.
-fn compare_on_each_kind_of_core(available: &BTreeSet<&str>) -> Result<Vec<Comparison>> {
-    let pmus = hardware::core_pmus()?;
-    if pmus.len() < 2 {
-        return Ok(compare_all(available, ""));
-    }
-    let mut comparisons = Vec::new();
-    for pmu in pmus {
-        match kernels::bind_to(pmu.cpus) {
-            Ok(()) => comparisons.extend(compare_all(available, &format!(" on {}", pmu.name))),
-            Err(error) => complain(format_args!(
-                "{} is not checked: cannot run on its CPUs: {error}",
-                pmu.name
-            )),
+            .filter(|trial| trial.kernel.run(NonZeroU64::MIN))
+        {
+            let checkable = (trial.expectations.iter()).filter(|own| is_available(own.preset));
+            let compared = checkable.map(|expectation| expectation.compare(trial, place));
+            self.comparisons.extend(compared);
         }
+        Ok(())
     }
-    Ok(comparisons)
+
+    /// Each kind of core of a hybrid CPU has presets of its own.
+    fn measure() -> Result<Self> {
+        let mut report = Self {
+            emulated: emulator::is_active(),
+            comparisons: Vec::new(),
+            unchecked: BTreeSet::new(),
+        };
+        match &hardware::core_pmus()?[..] {
+            [] | [_] => report.compare_all("")?,
+            pmus => {
+                for CorePmu { name, cpus, .. } in pmus {
+                    match kernels::bind_to(cpus) {
+                        Ok(()) => report.compare_all(&format!(" on {name}"))?,
+                        Err(error) => complain(format_args!(
+                            "{name} is not checked: cannot run on its CPUs: {error}"
+                        )),
+                    }
+                }
+            }
+        }
+        report.comparisons.sort_by_key(|row| row.preset);
+        for row in &report.comparisons {
+            report.unchecked.remove(row.preset);
+        }
+        Ok(report)
+    }
 }
 
 fn complain(message: impl std::fmt::Display) {
@@ -186,27 +200,19 @@ fn write_table(out: &mut dyn Write, report: &Report) -> std::io::Result<()> {
         writeln!(out, "{preset}: {}", output::printable(note))?;
     }
     if !report.unchecked.is_empty() {
-        writeln!(out, "No kernel checks {}.", report.unchecked.join(" "))?;
+        let names = Vec::from_iter(report.unchecked.iter().cloned());
+        writeln!(out, "No kernel checks {}.", names.join(" "))?;
     }
     Ok(())
 }
 
 pub fn run(format: Format) -> anyhow::Result<ExitCode> {
-    let presets = available_presets()?;
-    let available: BTreeSet<_> = presets.iter().map(Event::name).collect();
-    let mut comparisons = compare_on_each_kind_of_core(&available)?;
-    if comparisons.is_empty() {
+    let report = Report::measure()?;
+    if report.comparisons.is_empty() {
         let cause = refusal_of("PAPI_TOT_INS");
         complain(format_args!("no preset can be checked. {cause}"));
         return Ok(NOTHING_CHECKED.into());
     }
-    comparisons.sort_by_key(|row| row.preset);
-    let is_unchecked = |preset: &&str| comparisons.iter().all(|row| row.preset != *preset);
-    let report = Report {
-        emulated: emulator::is_active(),
-        unchecked: available.into_iter().filter(is_unchecked).collect(),
-        comparisons,
-    };
     let mut out = output::stdout();
     match format {
         Format::Table => write_table(&mut out, &report)?,

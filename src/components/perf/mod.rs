@@ -24,7 +24,7 @@ use std::ffi::c_int;
 pub use capacity::reads_from_user_space;
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
 pub use pages::Pages;
-pub use plan::user_reads_allowed;
+pub use plan::USER_READ;
 
 use self::encoding::{Class, NativeEvent};
 use self::open::Opener;

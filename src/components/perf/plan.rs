@@ -442,9 +442,10 @@ fn levels(event: &KernelEvent, class: Class, domain: std::ffi::c_int) -> Result<
     Ok(levels)
 }
 
+pub static USER_READ: Feature = Feature::new("PAPIX_USER_READ");
+
 /// Valgrind does not know the instructions that read a counter, and would end the program with SIGILL.
 /// `PAPIX_USER_READ=0` is for hypervisors that trap them.
 pub fn user_reads_allowed() -> bool {
-    static USER_READ: Feature = Feature::new("PAPIX_USER_READ");
     USER_READ.is_on() && !valgrind::is_running() && !kernel_is_before_4_13()
 }
