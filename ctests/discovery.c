@@ -52,6 +52,7 @@ TEST(presets_listed_queried_and_added_agree)
     do {
         PAPI_event_info_t info;
         int added = try_adding(code);
+        bool filtered = added != PAPI_OK && strstr(PAPIX_last_error(), "filters it out");
         check_name_leads_back(code);
         CHECK_EQ(PAPI_query_event(code), added);
         OK(PAPI_get_event_info(code, &info));
@@ -64,12 +65,12 @@ TEST(presets_listed_queried_and_added_agree)
             CHECK_EQ(next_available, code);
         }
         available += added == PAPI_OK;
-        too_large += added == PAPI_ECNFLCT;
+        too_large += added == PAPI_ECNFLCT || filtered;
         all++;
     } while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
     CHECK_EQ(all, 108);
     FAILS(PAPI_enum_event(&next_available, PAPI_PRESET_ENUM_AVAIL), PAPI_ENOEVNT);
-    /* It also counts a definition that needs more counters than are free, or a generic event that the CPU lacks. */
+    /* It also counts a definition that needs more counters than are free or a filtered event, or a generic event that the CPU lacks. */
     CHECK_RANGE(PAPI_get_component_info(0)->num_preset_events, available, available + too_large + (available > 0));
 }
 

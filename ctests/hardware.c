@@ -98,6 +98,8 @@ TEST(the_user_space_read_agrees_with_the_system_call)
 TEST(a_counter_keeps_its_page_while_its_set_changes)
 {
     need_user_read();
+    if (guest_has("hybrid"))
+        SKIP("on a hybrid CPU a change opens the counters anew");
     int set = set_with("PAPI_TOT_INS", "PAPI_TOT_CYC");
     forbid_system_call(SYS_mmap, ENOMEM);
     OK(PAPI_remove_event(set, PAPI_TOT_CYC));

@@ -158,7 +158,7 @@ TEST(hybrid_multiplexed_event_of_one_kind_is_not_scaled_for_time_on_the_other)
 
 TEST(hybrid_flops_are_refused_to_an_unbound_thread_with_how_to_bind_it)
 {
-    need_guest_with("hybrid");
+    need_guest_with("adl"); /* Later small cores count FLOPs too. */
     int set = empty_set();
     const int unfit[] = {LARGE | SMALL, SMALL};
     for (int i = 0; i < LENGTH(unfit); i++) {
@@ -172,7 +172,7 @@ TEST(hybrid_flops_are_refused_to_an_unbound_thread_with_how_to_bind_it)
 
 TEST(hybrid_flops_of_a_bound_thread_count_and_straying_is_an_error)
 {
-    need_guest_with("hybrid");
+    need_guest_with("adl");
     for (int multiplexed = 0; multiplexed < 2; multiplexed++) {
         bind_to(LARGE);
         int set = set_with("PAPI_DP_OPS");

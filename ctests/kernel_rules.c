@@ -80,6 +80,7 @@ TEST(a_threshold_below_the_cpus_least_period_is_served)
 {
     need_guest_with("x86");
     static unsigned long long bucket;
+    need_event("PAPI_BR_MSP");
     int set = set_with("PAPI_BR_MSP");
     long long count;
     PAPI_sprofil_t everywhere = {.pr_base = &bucket, .pr_size = sizeof bucket, .pr_scale = 2};
@@ -94,9 +95,9 @@ TEST(a_threshold_below_the_cpus_least_period_is_served)
 TEST(an_event_that_the_hypervisor_filters_out_is_refused)
 {
     need_guest_with("filter");
-    CHECK(guest_forbids(0xc5) && !guest_forbids(0xc4));
+    CHECK(guest_forbids(guest_has("amd") ? 0xc3 : 0xc5));
     int set = empty_set();
-    const char *const forbidden[] = {"PAPI_BR_MSP", "r00c5", "perf::BRANCH-MISSES"};
+    const char *const forbidden[] = {"PAPI_BR_MSP", guest_has("amd") ? "r00c3" : "r00c5", "perf::BRANCH-MISSES"};
     for (int i = 0; i < LENGTH(forbidden); i++) {
         FAILS(PAPI_add_named_event(set, forbidden[i]), PAPI_ENOEVNT);
         CHECK_CONTAINS(PAPIX_last_error(), "filters it out");

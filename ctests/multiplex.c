@@ -47,10 +47,10 @@ static int crowded_set(int flags)
 /* Iterations of the wide loop that give each event several turns. */
 static long long_run(void) { return in_guest() ? 1200000 : 80000000; }
 
-static void check_estimates(int set, const long long *counts, long loops)
+static void check_estimates(int set, const long long *counts, long loops, double in_a_guest)
 {
     /* On silicon the loop's speed changes with the clock and with the core's other thread. */
-    double tolerance = in_guest() ? 0.01 : 0.2, truth = (double)loops * WIDE_LOOP_INSTRUCTIONS;
+    double tolerance = in_guest() ? in_a_guest : 0.2, truth = (double)loops * WIDE_LOOP_INSTRUCTIONS;
     for (int event = 0; event < PAPI_num_events(set); event++)
         CHECK_RANGE(counts[event], truth * (1 - tolerance), truth * (1 + tolerance));
 }
@@ -63,7 +63,7 @@ TEST(multiplexed_estimates_are_within_one_percent_and_give_their_coverage)
     OK(PAPI_start(set));
     run_wide_loop(long_run());
     OK(PAPI_stop(set, counts));
-    check_estimates(set, counts, long_run());
+    check_estimates(set, counts, long_run(), 0.01);
     OK(PAPIX_get_coverage(set, coverage));
     for (int event = 0; event < PAPI_num_events(set); event++) {
         CHECK_RANGE(coverage[event], 0.2, 0.9);
@@ -83,7 +83,7 @@ TEST(multiplexed_estimates_forget_the_rate_before_a_reset)
     OK(PAPI_reset(set));
     run_wide_loop(long_run());
     OK(PAPI_stop(set, counts));
-    check_estimates(set, counts, long_run());
+    check_estimates(set, counts, long_run(), 0.01);
 }
 
 TEST(multiplexed_sums_are_right_when_intervals_are_shorter_than_a_turn)
@@ -99,7 +99,8 @@ TEST(multiplexed_sums_are_right_when_intervals_are_shorter_than_a_turn)
             OK(PAPI_accum(set, sums));
         }
         OK(PAPI_stop(set, NULL));
-        check_estimates(set, sums, long_run());
+        /* Each accum falls in some event's turn, and on a hybrid CPU it reads twice as many groups. */
+        check_estimates(set, sums, long_run(), guest_has("hybrid") ? 0.02 : 0.01);
     }
 }
 

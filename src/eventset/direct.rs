@@ -133,6 +133,10 @@ pub fn read_plain<'a>(
             const UNROLLED: usize = 4;
             let states: &[CounterState] = &contents.states;
             let values = values(states.len(), contents.private_key)?.get_mut(..states.len())?;
+            #[allow(
+                clippy::needless_range_loop,
+                reason = "only a constant bound is unrolled"
+            )]
             for index in 0..UNROLLED {
                 let Some(state) = states.get(index) else {
                     return Some(());

@@ -1,6 +1,6 @@
-//! The pin protocol: one word that admits many hot callers, or one cold one.
+//! The gate of an event set: one word that admits many hot callers, or one cold one.
 //!
-//! Pinning is one atomic increment and never waits for another share, so it can nest in a signal handler.
+//! To take a share is one atomic increment that never waits, so it can nest in a signal handler.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,9 +8,9 @@ use crate::sys::arch;
 
 /// The slot holds a set, and nobody has it exclusively.
 const OPEN: u64 = 1 << 63;
-/// Somebody has the set exclusively, or is waiting for its pins to go.
+/// Somebody has the set exclusively, or is waiting for its shares to go.
 const HELD: u64 = 1 << 62;
-const PINS: u64 = HELD - 1;
+const SHARES: u64 = HELD - 1;
 
 /// The atomic operations that the protocol needs, so that the model checker can supply its own.
 pub trait Word {
@@ -82,21 +82,21 @@ impl<W: Word> Gate<W> {
     }
 
     pub fn status(&self) -> Status {
-        match self.0.acquire() & !PINS {
+        match self.0.acquire() & !SHARES {
             OPEN => Status::Open,
             HELD => Status::Held,
             _ => Status::Vacant,
         }
     }
 
-    /// Stops admitting pins. Access is exclusive once [`Self::is_drained`].
+    /// Stops admitting shares. Access is exclusive once [`Self::is_drained`].
     pub fn try_hold(&self) -> bool {
         let word = self.0.acquire();
         word & OPEN != 0 && self.0.replace(word, word ^ (OPEN | HELD))
     }
 
     pub fn is_drained(&self) -> bool {
-        self.0.acquire() & PINS == 0
+        self.0.acquire() & SHARES == 0
     }
 
     /// From held to open.
@@ -116,7 +116,7 @@ impl<W: Word> Gate<W> {
 }
 
 impl Gate {
-    /// In a forked child, the threads that had pins do not exist. A set that one was changing is abandoned.
+    /// In a forked child, the threads that had shares do not exist. A set that one was changing is abandoned.
     pub fn forget_other_threads(&self) {
         self.0.fetch_and(OPEN, Ordering::AcqRel);
     }
@@ -156,19 +156,19 @@ mod tests {
             self.contents.with_mut(|place| unsafe { *place = contents });
         }
 
-        fn pinned_read(&self, nested: bool) {
+        fn shared_read(&self, nested: bool) {
             if self.gate.try_share() {
                 if nested {
-                    self.pinned_read(false);
+                    self.shared_read(false);
                 }
                 // SAFETY: exactly what the model checks.
                 let contents = self.contents.with(|place| unsafe { *place });
-                assert!(contents.is_some(), "a pin was admitted to a vacant slot");
+                assert!(contents.is_some(), "a share was admitted to a vacant slot");
                 self.gate.unshare();
             }
         }
 
-        /// Gives up if pins remain, as a cold call does once its patience ends.
+        /// Gives up if shares remain, as a cold call does once its patience ends.
         fn exclusively(&self, destroy: bool) {
             if !self.gate.try_hold() {
                 return;
@@ -210,10 +210,10 @@ mod tests {
     }
 
     #[test]
-    fn pins_never_overlap_a_change() {
+    fn shares_never_overlap_a_change() {
         check(
-            |slot| slot.pinned_read(true),
-            |slot| slot.pinned_read(false),
+            |slot| slot.shared_read(true),
+            |slot| slot.shared_read(false),
             |slot| slot.exclusively(false),
         );
     }
@@ -221,7 +221,7 @@ mod tests {
     #[test]
     fn a_slot_is_destroyed_and_reused_under_a_reader_and_a_rival() {
         check(
-            |slot| slot.pinned_read(false),
+            |slot| slot.shared_read(false),
             |slot| slot.exclusively(false),
             |slot| slot.exclusively(true),
         );

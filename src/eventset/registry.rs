@@ -72,7 +72,7 @@ fn slot_in(directory: &Directory, handle: c_int) -> Option<&'static Slot> {
     Some(unsafe { chunk.add(index % CHUNK).as_ref() })
 }
 
-/// SharedSet access to a set. While it lasts the set is neither reconfigured nor destroyed.
+/// Shared access to a set. While it lasts the set is neither reconfigured nor destroyed.
 #[repr(transparent)]
 pub struct SharedSet(&'static Slot);
 
@@ -107,14 +107,14 @@ pub fn try_share(handle: c_int) -> Option<SharedSet> {
 #[inline(always)]
 pub fn share(handle: c_int) -> Hot<SharedSet> {
     match try_share(handle) {
-        Some(pinned) => Ok(pinned),
+        Some(set) => Ok(set),
         None => share_after_waiting(handle),
     }
 }
 
 #[cold]
 fn share_after_waiting(handle: c_int) -> Hot<SharedSet> {
-    // Longer than a cold call waits for pins, in case it is waiting for the frame that this call interrupted.
+    // Longer than a cold call waits for shares, in case it is waiting for the frame that this call interrupted.
     enter(handle, 2 * PATIENCE, Gate::try_share).map(SharedSet)
 }
 

@@ -182,7 +182,11 @@ impl EventSet {
             .open
             .counters()
             .map_or(Ok(()), |counters| counters.start());
-        if self.open.kernel().is_some() {
+        if self
+            .open
+            .kernel()
+            .is_some_and(|kernel| !kernel.begins_after_start())
+        {
             return started;
         }
         let begun = started.and_then(|()| self.open.begin_now());

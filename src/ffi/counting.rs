@@ -10,7 +10,7 @@ use crate::error::Hot;
 use crate::eventset::{self, EventSet, SharedSet, Started, SwitchedOff};
 use crate::machine::clock;
 
-/// Pins a set, and passes it to `call` with the caller's array, which has a place for each event.
+/// Shares a set, and passes it to `call` with the caller's array, which has a place for each event.
 #[inline(always)]
 unsafe fn with_values<T>(
     handle: c_int,
@@ -22,7 +22,7 @@ unsafe fn with_values<T>(
         if values.is_null() {
             return Err(&NULL_POINTER);
         }
-        // SAFETY: by the rule.
+        // SAFETY: the caller's array is not NULL, and has a place for each event.
         call(&set, unsafe {
             slice::from_raw_parts_mut(values, set.event_count())
         })
@@ -62,10 +62,10 @@ pub unsafe extern "C" fn PAPI_stop(EventSet: c_int, values: *mut c_longlong) -> 
     match eventset::try_share(EventSet) {
         Some(set) => {
             let off = set.switch_off();
-            // SAFETY: by the rule.
+            // SAFETY: the caller's array is passed on.
             unsafe { stop_shared(set, values, off) }
         }
-        // SAFETY: by the rule.
+        // SAFETY: the caller's array is passed on.
         None => unsafe { stop_after_waiting(EventSet, values) },
     }
 }
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn PAPI_stop(EventSet: c_int, values: *mut c_longlong) -> 
 #[inline(never)]
 unsafe extern "C" fn stop_after_waiting(handle: c_int, values: *mut c_longlong) -> c_int {
     hot(|| match eventset::share(handle) {
-        // SAFETY: by the rule.
+        // SAFETY: the caller's array is passed on.
         Ok(set) => Ok(unsafe { stop_shared(set, values, SwitchedOff::default()) }),
         // Only a stopped set is ever held for a change.
         Err(fault) if fault.code == PAPI_EISRUN => Err(&eventset::NOT_RUNNING),
@@ -94,7 +94,7 @@ unsafe extern "C" fn stop_shared(
 ) -> c_int {
     let array = |count| match values.is_null() {
         true => &mut [],
-        // SAFETY: by the rule.
+        // SAFETY: the caller's array is not NULL, and has a place for each event.
         false => unsafe { slice::from_raw_parts_mut(values, count) },
     };
     hot(move || set.stop_after(off, array))
@@ -108,9 +108,8 @@ pub unsafe extern "C" fn PAPI_read(EventSet: c_int, values: *mut c_longlong) -> 
         return fail_for_null(EventSet);
     }
     // SAFETY: the caller's array has a place for each event.
-    match eventset::read_plain(EventSet, |count, _| {
-        Some(unsafe { slice::from_raw_parts_mut(values, count) })
-    }) {
+    let array = |count, _| Some(unsafe { slice::from_raw_parts_mut(values, count) });
+    match eventset::read_plain(EventSet, array) {
         Some(()) => PAPI_OK,
         // SAFETY: the same array is passed on, and is not NULL.
         None => unsafe { read_sums(EventSet, values) },
@@ -128,9 +127,8 @@ extern "C" fn fail_for_null(handle: c_int) -> c_int {
 #[inline(never)]
 unsafe extern "C" fn read_sums(handle: c_int, values: *mut c_longlong) -> c_int {
     // SAFETY: the caller's array is not NULL, and has a place for each event.
-    match eventset::read_sums(handle, |count, _| {
-        Some(unsafe { slice::from_raw_parts_mut(values, count) })
-    }) {
+    let array = |count, _| Some(unsafe { slice::from_raw_parts_mut(values, count) });
+    match eventset::read_sums(handle, array) {
         Some(()) => PAPI_OK,
         // SAFETY: the same array is passed on.
         None => unsafe { read_through_gate(handle, values) },
@@ -150,9 +148,9 @@ pub unsafe extern "C" fn PAPI_read_ts(
     values: *mut c_longlong,
     cyc: *mut c_longlong,
 ) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `cyc` is NULL or points to the caller's number.
     let (cycles, code) = match unsafe { place(cyc) } {
-        // SAFETY: by the rule.
+        // SAFETY: the caller's array is passed on.
         Ok(cycles) => (cycles, unsafe { PAPI_read(EventSet, values) }),
         Err(fault) => return fail_with(fault),
     };
@@ -165,7 +163,7 @@ pub unsafe extern "C" fn PAPI_read_ts(
 /// Adds the counts to `values` and zeroes them, losing none in between.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_accum(EventSet: c_int, values: *mut c_longlong) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `values` is NULL or has a place for each event.
     unsafe { with_values(EventSet, values, EventSet::accumulate) }
 }
 
@@ -178,7 +176,7 @@ pub extern "C" fn PAPI_reset(EventSet: c_int) -> c_int {
 /// Makes the counts carry on from `values`, or sets what a component lets be set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_write(EventSet: c_int, values: *mut c_longlong) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `values` is NULL or has a value for each event.
     unsafe { with_values(EventSet, values, |set, values| set.write(values)) }
 }
 
@@ -186,7 +184,7 @@ pub unsafe extern "C" fn PAPI_write(EventSet: c_int, values: *mut c_longlong) ->
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_state(EventSet: c_int, status: *mut c_int) -> c_int {
     hot(|| {
-        // SAFETY: by the rule.
+        // SAFETY: `status` is NULL or points to the caller's number.
         let status = unsafe { place(status) }?;
         *status = super::sets::inspect(EventSet)?.state_bits();
         Ok(())
@@ -197,6 +195,6 @@ pub unsafe extern "C" fn PAPI_state(EventSet: c_int, status: *mut c_int) -> c_in
 /// Below 1, the event's value is an estimate. At 0, nothing of that interval was measured.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPIX_get_coverage(EventSet: c_int, coverage: *mut c_double) -> c_int {
-    // SAFETY: by the rule.
+    // SAFETY: `coverage` is NULL or has a place for each event.
     unsafe { with_values(EventSet, coverage, EventSet::coverage) }
 }

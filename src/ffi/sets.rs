@@ -14,7 +14,7 @@ use crate::{events, library};
 
 static NEGATIVE_LENGTH: Fault = Fault::new(PAPI_EINVAL, c"An array's length cannot be negative.");
 
-/// Pins a set to ask about it. A child of a fork that skipped the handlers takes over its sets first.
+/// Shares a set to ask about it. A child of a fork that skipped the handlers takes over its sets first.
 pub(super) fn inspect(handle: c_int) -> Hot<SharedSet> {
     if eventset::was_forked() {
         library::enter();

@@ -14,7 +14,7 @@ const NAMES: &[(&str, &str)] = &[
     ("QEMU", "QEMU"),
     ("linux,dummy-virt", "QEMU"),
     ("Microsoft Hv", "Hyper-V"),
-    ("Virtual HardwareInfo", "Hyper-V"),
+    ("Virtual Machine", "Hyper-V"),
     ("VMware", "VMware"),
     ("Xen", "Xen"),
     ("xen", "Xen"),

@@ -79,15 +79,13 @@ same([pmu], ["cost -t 50 -d -b 3"], *TIMINGS, (r"(?m)(^[ \d]{7}\d+:\**\n)+", "BA
 same([disabled], ["cost -t 50"], *TIMINGS)
 
 
-@rig.test
-def component_avail_counts_the_listed_events():
+def test_component_avail_counts_the_listed_events():
     env = pmu()
     listed = [event for event in rig.listing("native_avail --noqual", env)["events"] if event["component"] == "perf_event"]
     equal(rig.listing("component_avail", env)["components"][0]["native_events"], len(listed))
 
 
-@rig.test
-def native_avail_checks_only_when_asked():
+def test_native_avail_checks_only_when_asked():
     env = refusing_pmu()
     refused = [event for event in rig.listing("native_avail --noqual", env)["events"] if not event["available"]]
     assert refused and all(event["reason"] for event in refused)

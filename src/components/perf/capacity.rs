@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::diagnosis::{self, Attempt};
-use super::encoding::{Class, Encoding, Part};
+use super::encoding::Class;
 use super::places::Inherit;
 use super::plan::{Spec, user_reads_allowed};
 use super::resolver::{Pmus, Scope};
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::machine::files;
 use crate::sys::arch;
 use crate::sys::lock::Lock;
-use crate::sys::perf::{Counter, DUMMY_EVENT, Place, UserPage};
+use crate::sys::perf::{Counter, Place, UserPage};
 
 /// More than any core PMU has.
 const MOST_COUNTERS: usize = 40;
@@ -26,16 +26,7 @@ static RESERVATION: Lock<Option<UserPage>> = Lock::new(None);
 
 /// Opens an event that counts nothing, so that only permission can be lacking.
 fn try_dummy(pmus: &Pmus, place: Place, kernel: bool) -> Result<()> {
-    let (pmu_type, config) = DUMMY_EVENT;
-    let encoding = Encoding {
-        pmu_type,
-        config,
-        ..Encoding::default()
-    };
-    let mut spec = Spec::in_user_mode(Part {
-        encoding,
-        class: Class::Software,
-    });
+    let mut spec = Spec::dummy();
     spec.levels.kernel = kernel;
     let mut attributes = spec.attributes(Inherit::No);
     attributes.set_disabled(1);

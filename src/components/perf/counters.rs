@@ -1,5 +1,6 @@
 //! Running and reading the kernel's counters. Nothing here locks or allocates.
 
+use std::collections::BTreeSet;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -60,6 +61,7 @@ pub struct KernelCounters {
     pub(super) pages: Option<Pages>,
     pub(super) groups: Vec<Group>,
     pub(super) triggers: Vec<Trigger>,
+    pub(super) clocked_words: BTreeSet<usize>,
     pub(super) inherit: Inherit,
     pub(super) own_thread: bool,
     pub(super) attached: Option<Tid>,
@@ -230,6 +232,12 @@ impl KernelCounters {
             .any(|member| member.word == word)
     }
 
+    /// Whether the start itself is uneven, so that the counts must begin after it: groups that take turns are enabled
+    /// one by one, and a child's copy may have missed the last stop.
+    pub fn begins_after_start(&self) -> bool {
+        self.inherit != Inherit::No || self.groups.iter().any(|group| group.plan.is_multiplexed())
+    }
+
     /// Prepares reads from user space and restarts without a system call, where the counters allow them.
     pub fn map_pages(&mut self) {
         let page_of = |(member, counter): (&Member, &Counter)| {
@@ -343,9 +351,22 @@ impl KernelCounters {
 
 impl Counters for KernelCounters {
     fn read(&self, words: &mut [u64]) -> Hot {
-        self.groups
-            .iter()
-            .try_for_each(|group| group.add_to_when_settled(words))
+        let mut clock = [0];
+        for group in &self.groups {
+            group.add_to_when_settled(if group.plan.is_task_clock() {
+                &mut clock
+            } else {
+                words
+            })?;
+        }
+        // A task's groups end one after the other, so a clock may show a little more than one that never waited.
+        let least = clock[0].saturating_sub(clock[0] / 200 + 50_000);
+        for &word in &self.clocked_words {
+            if let Some(enabled) = words.get_mut(word) {
+                *enabled = least.max(*enabled);
+            }
+        }
+        Ok(())
     }
 
     fn start(&self) -> Hot {

@@ -11,7 +11,7 @@ use super::places::Inherit;
 use super::plan::Spec;
 use super::resolver::Pmus;
 use crate::error::{Error, Result};
-use crate::machine::hypervisor;
+use crate::machine::{files, hypervisor};
 use crate::sys::environment::Feature;
 use crate::sys::lock::Lock;
 use crate::sys::perf::{Counter, PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, Place};
@@ -37,6 +37,7 @@ fn may_be_filtered(pmus: &Pmus, part: Part) -> bool {
         && pmus
             .core_pmus()
             .is_ok_and(|cores| cores.iter().any(|core| core.is_x86()))
+        && files::is_live(pmus.root())
         && hypervisor(pmus.root()).is_some()
 }
 

@@ -81,6 +81,7 @@ impl Opener<'_> {
             }
         }
         plan.separate_triggers(|specs| capacity::fit(self.pmus, specs, false));
+
         let shares_counter = plan
             .groups
             .iter()
@@ -138,6 +139,7 @@ impl Opener<'_> {
                 Duration::ZERO
             },
             inherit: plan.inherit,
+            clocked_words: plan.clocked_words,
             own_thread: plan.own_thread && groups.iter().all(|group| group.plan.place.task == 0),
             attached: self.request.settings.attached,
             from_exec: self.request.settings.from_exec,

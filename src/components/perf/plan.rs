@@ -1,6 +1,8 @@
 //! From an event set's request to the kernel groups that serve it.
 
-use super::encoding::{Class, KernelEvent, Levels, Part};
+use std::collections::BTreeSet;
+
+use super::encoding::{Class, Encoding, KernelEvent, Levels, Part};
 use super::places::{self, Inherit};
 use super::resolver::Pmus;
 use crate::abi::{
@@ -11,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::sys::arch::USER_READ_CONFIG1;
 use crate::sys::environment::Feature;
 use crate::sys::perf::{
-    Attributes, PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING,
-    Place, kernel_is_before_4_13,
+    Attributes, DUMMY_EVENT, PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED,
+    PERF_FORMAT_TOTAL_TIME_RUNNING, Place, kernel_is_before_4_13,
 };
 use crate::sys::valgrind;
 
@@ -50,8 +52,8 @@ pub enum Schedule {
         /// False where another group gives that time.
         reports_enabled: bool,
     },
-    /// It is pinned, so its running time is the time spent on its kind of core. That goes to `words`, as the enabled
-    /// time of events that only some kinds of core count.
+    /// It is pinned, so its running time is the task's time, or that on its kind of core. That goes to `words`, as the
+    /// enabled time of events whose own would mislead.
     Clock { words: Vec<usize> },
 }
 
@@ -78,6 +80,8 @@ pub struct Plan {
     pub groups: Vec<GroupPlan>,
     /// Events overflow on a counter of their own, since the kernel stops a counter that interrupts too often.
     pub triggers: Vec<Member>,
+    /// The words of enabled time that may fall short of the task clocks.
+    pub clocked_words: BTreeSet<usize>,
     pub inherit: Inherit,
     /// Only the calling thread is counted, on any CPU.
     pub own_thread: bool,
@@ -98,6 +102,19 @@ impl Spec {
             period: 0,
             user_read: false,
         }
+    }
+
+    /// An event that every kernel has, and that counts nothing.
+    pub fn dummy() -> Self {
+        let (pmu_type, config) = DUMMY_EVENT;
+        Self::in_user_mode(Part {
+            encoding: Encoding {
+                pmu_type,
+                config,
+                ..Encoding::default()
+            },
+            class: Class::Software,
+        })
     }
 
     pub fn is_core(&self) -> bool {
@@ -149,6 +166,11 @@ impl GroupPlan {
         matches!(self.pmu, Some(Pmu::Core(_)))
     }
 
+    /// Such a clock's one word is not the set's: see [`Plan::clocked_words`].
+    pub fn is_task_clock(&self) -> bool {
+        self.pmu.is_none() && matches!(self.schedule, Schedule::Clock { .. })
+    }
+
     pub fn core_specs(&self) -> impl Iterator<Item = Spec> {
         self.members
             .iter()
@@ -190,6 +212,7 @@ impl Plan {
         let mut plan = Self {
             groups: Vec::new(),
             triggers: Vec::new(),
+            clocked_words: BTreeSet::new(),
             inherit: target.inherit,
             own_thread: target.is_own_thread(),
         };
@@ -199,6 +222,9 @@ impl Plan {
         }
         if !request.multiplex_groups.is_empty() {
             plan.share_times(pmus)?;
+        }
+        if plan.inherit != Inherit::No {
+            plan.add_task_clocks();
         }
         if plan.inherit != Inherit::No && kernel_is_before_4_13() {
             plan.groups
@@ -361,6 +387,37 @@ impl Plan {
         // Read first, a clock never shows more time than a group that ran all along.
         self.groups.sort_by_key(GroupPlan::is_multiplexed);
         Ok(())
+    }
+
+    /// When a child exits, Linux before 6.15 forgets how long its copy of a group has been waiting for a turn. One that
+    /// never had any would pass for a measured zero. So each task gets a clock, which never waits.
+    fn add_task_clocks(&mut self) {
+        let mut places = BTreeSet::new();
+        for group in self
+            .groups
+            .iter()
+            .filter(|group| group.place.cpu < 0 && group.core_specs().next().is_some())
+        {
+            if let Schedule::Multiplexed {
+                word,
+                reports_enabled: true,
+            } = group.schedule
+            {
+                places.insert(group.place);
+                self.clocked_words.insert(word);
+            }
+        }
+        let clocks = places.into_iter().map(|place| GroupPlan {
+            place,
+            pmu: None,
+            schedule: Schedule::Clock { words: vec![0] },
+            members: vec![Member {
+                spec: Spec::dummy(),
+                word: NO_WORD,
+            }],
+            reads_singly: false,
+        });
+        self.groups.splice(0..0, clocks);
     }
 
     /// Has the time that a task spends on one kind of core added to `word`.

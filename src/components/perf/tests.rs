@@ -194,8 +194,8 @@ fn a_counter_that_the_watchdog_holds_is_not_offered() {
     };
     assert_eq!(counters("0"), 6);
     // A pinned group that does not get its counters reads as empty.
-    fake::answer_reads(|_, words| {
-        Ok(if words[0] > 5 {
+    fake::answer_reads(|leader, words| {
+        Ok(if leader.members > 5 {
             Vec::new()
         } else {
             words.to_vec()

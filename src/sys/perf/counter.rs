@@ -27,7 +27,7 @@ const F_OWNER_TID: c_int = 0;
 static HELD: Lock<BTreeSet<c_int>> = Lock::new(BTreeSet::new());
 
 /// What a counter watches: a task (0 is the caller, -1 any) on a CPU (-1 is any).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub task: Tid,
     pub cpu: c_int,

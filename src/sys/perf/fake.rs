@@ -18,6 +18,8 @@ pub struct Opened {
     pub place: Place,
     /// The position of its leader among the opens.
     pub leader: Option<usize>,
+    /// The size of the group that it leads.
+    pub members: usize,
     fd: c_int,
 }
 
@@ -71,6 +73,7 @@ pub(super) fn intercept(
             attributes: *attributes,
             place,
             leader,
+            members: 1,
             fd: -1,
         };
         if let Some(errno) = kernel
@@ -81,6 +84,7 @@ pub(super) fn intercept(
             return Err(io::Error::from_raw_os_error(errno));
         }
         kernel.opened.push(request);
+        leader.inspect(|&leader| kernel.opened[leader].members += 1);
         let mut dummy = Attributes {
             type_: PERF_TYPE_SOFTWARE,
             config: PERF_COUNT_SW_DUMMY.into(),

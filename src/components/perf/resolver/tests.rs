@@ -234,11 +234,14 @@ fn a_hybrid_cpu_counts_on_every_kind_of_core() {
         hybrid.preset_encodings("PAPI_LD_INS").unwrap(),
         [(ATOM_TYPE, 0x81d0), (4, 0x81d0)]
     );
-    assert_eq!(
-        hybrid.preset_encodings("PAPI_DP_OPS"),
-        None,
-        "the E-cores cannot count it"
-    );
+    // Whether it is served depends on the CPUs that this thread may use.
+    match hybrid.pmus.preset(preset::index_of("PAPI_DP_OPS").unwrap()) {
+        Ok(found) => assert_eq!(
+            found[0].terms.last().unwrap(),
+            "cpu_atom::INSTRUCTIONS:guard"
+        ),
+        Err(error) => assert!(error.to_string().contains("taskset -c"), "{error}"),
+    }
     hybrid.refuses("r00c4", PAPI_ENOEVNT, "each kind of core");
     let big_little = Fake::arm(&[0xd03, 0xd08], &REAL_ARM);
     assert_eq!(
@@ -431,7 +434,7 @@ fn the_counts_of_events_need_no_listing_and_are_never_too_low() {
         Fake::intel(0x1a),
         Fake::arm(&[0xd4f], &REAL_ARM),
     ];
-    for Fake { machine, .. } in &machines {
+    for Fake { pmus: machine, .. } in &machines {
         let defined = (0..108).filter(|&index| !machine.preset(index).unwrap().is_empty());
         assert_eq!(machine.preset_count().unwrap(), defined.count());
         let listed = machine.list(Scope::Task).unwrap().len();
