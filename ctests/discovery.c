@@ -68,7 +68,7 @@ TEST(presets_listed_queried_and_added_agree)
         too_large += added == PAPI_ECNFLCT || filtered;
         all++;
     } while (PAPI_enum_event(&code, PAPI_ENUM_EVENTS) == PAPI_OK);
-    CHECK_EQ(all, 108);
+    CHECK_EQ(all, 110);
     FAILS(PAPI_enum_event(&next_available, PAPI_PRESET_ENUM_AVAIL), PAPI_ENOEVNT);
     /* It also counts a definition that needs more counters than are free or a filtered event, or a generic event that the CPU lacks. */
     CHECK_RANGE(PAPI_get_component_info(0)->num_preset_events, available, available + too_large + (available > 0));

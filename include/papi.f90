@@ -336,6 +336,7 @@ module papi
   integer(c_int), parameter :: PAPI_NATIVE_AND_MASK = -1073741825
   integer(c_int), parameter :: PAPI_MAX_USER_EVENTS = 50
   integer(c_int), parameter :: PAPI_MAX_PRESET_EVENTS = 128
+  integer(c_int), parameter :: USER_EVENT_OPERATION_LEN = 512
   integer(c_int), parameter :: PAPI_L1_DCM = (-2147483647-1)
   integer(c_int), parameter :: PAPI_L1_ICM = -2147483647
   integer(c_int), parameter :: PAPI_L2_DCM = -2147483646
@@ -444,7 +445,9 @@ module papi
   integer(c_int), parameter :: PAPI_VEC_SP = -2147483543
   integer(c_int), parameter :: PAPI_VEC_DP = -2147483542
   integer(c_int), parameter :: PAPI_REF_CYC = -2147483541
-  integer(c_int), parameter :: PAPI_END = -2147483540
+  integer(c_int), parameter :: PAPI_HP_OPS = -2147483540
+  integer(c_int), parameter :: PAPI_VEC_HP = -2147483539
+  integer(c_int), parameter :: PAPI_END = -2147483538
 
   interface
     subroutine PAPIF_accum(event_set, values, check)

@@ -659,12 +659,12 @@ typedef void *vptr_t;
  */
 typedef struct _papi_address_map {
     char name[PAPI_HUGE_STR_LEN];
-    vptr_t text_start;
-    vptr_t text_end;
-    vptr_t data_start;
-    vptr_t data_end;
-    vptr_t bss_start;
-    vptr_t bss_end;
+    void *text_start;
+    void *text_end;
+    void *data_start;
+    void *data_end;
+    void *bss_start;
+    void *bss_end;
 } PAPI_address_map_t;
 
 /**
@@ -790,8 +790,8 @@ typedef struct _papi_itimer_option {
  */
 typedef struct _papi_addr_range_option {
     int eventset;
-    vptr_t start;
-    vptr_t end;
+    void *start;
+    void *end;
     int start_off;
     int end_off;
 } PAPI_addr_range_option_t;
@@ -838,7 +838,7 @@ typedef void (*PAPI_overflow_handler_t)(int event_set,
 typedef struct _papi_sprofil {
     void *pr_base;
     unsigned int pr_size;
-    vptr_t pr_off;
+    void *pr_off;
     unsigned int pr_scale;
 } PAPI_sprofil_t;
 
@@ -1151,7 +1151,7 @@ int PAPI_sprofil(PAPI_sprofil_t *prof,
  */
 int PAPI_profil(void *buf,
                 unsigned int bufsiz,
-                vptr_t offset,
+                void *offset,
                 unsigned int scale,
                 int EventSet,
                 int EventCode,

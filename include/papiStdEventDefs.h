@@ -1,4 +1,4 @@
-/* The preset events of PAPI 7.2. Programs include papi.h, which includes this file.
+/* The preset events of PAPI 7.3. Programs include papi.h, which includes this file.
  * SPDX-License-Identifier: BSD-3-Clause
  * Generated from src/abi, src/ffi and include/templates by `make headers`. */
 
@@ -137,7 +137,9 @@ enum {
     PAPI_VEC_SP_idx = 105,
     PAPI_VEC_DP_idx = 106,
     PAPI_REF_CYC_idx = 107,
-    PAPI_END_idx = 108
+    PAPI_HP_OPS_idx = 108,
+    PAPI_VEC_HP_idx = 109,
+    PAPI_END_idx = 110
 };
 
 /**
@@ -251,6 +253,8 @@ enum {
 #define PAPI_VEC_SP (PAPI_VEC_SP_idx | PAPI_PRESET_MASK)
 #define PAPI_VEC_DP (PAPI_VEC_DP_idx | PAPI_PRESET_MASK)
 #define PAPI_REF_CYC (PAPI_REF_CYC_idx | PAPI_PRESET_MASK)
+#define PAPI_HP_OPS (PAPI_HP_OPS_idx | PAPI_PRESET_MASK)
+#define PAPI_VEC_HP (PAPI_VEC_HP_idx | PAPI_PRESET_MASK)
 #define PAPI_END (PAPI_END_idx | PAPI_PRESET_MASK)
 
 #endif

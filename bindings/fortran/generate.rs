@@ -57,7 +57,7 @@ fn constants() -> Vec<(String, i32)> {
         let value = evaluate(expression, &constants);
         constants.push((name.to_owned(), value));
     }
-    constants.retain(|(name, _)| name.starts_with("PAPI") && !name.ends_with("_idx"));
+    constants.retain(|(name, _)| !name.ends_with("_idx"));
     constants
 }
 

@@ -4,7 +4,7 @@
 #include <papi.h>
 #include <stdio.h>
 
-enum { PRESETS = 108, TURNS = 1 << 16, INSTRUCTIONS = 2 * TURNS };
+enum { PRESETS = 110, TURNS = 1 << 16, INSTRUCTIONS = 2 * TURNS };
 
 static int count_loop(int set, long turns, long long *count)
 {

@@ -44,7 +44,7 @@ pub fn generate() {
         ("@PRESETS@", with_enumerations(&presets)),
         (
             "@DECLARATIONS@",
-            with_bit_fields(&with_tags(&declarations, &types)),
+            with_plain_pointers(&with_bit_fields(&with_tags(&declarations, &types))),
         ),
         ("@LEGACY@", legacy),
         ("@EXTENSIONS@", extensions),
@@ -183,4 +183,9 @@ fn with_bit_fields(declarations: &str) -> String {
         &format!("    unsigned int flags;\n{closing}"),
         &(fields.concat() + closing),
     )
+}
+
+/// Spells out each `vptr_t`, since the papi-sys crate binds only the types whose names PAPI 6 had.
+fn with_plain_pointers(declarations: &str) -> String {
+    declarations.replace(" vptr_t ", " void *")
 }

@@ -126,7 +126,9 @@ pub const PAPI_DP_OPS_idx: c_int = 104;
 pub const PAPI_VEC_SP_idx: c_int = 105;
 pub const PAPI_VEC_DP_idx: c_int = 106;
 pub const PAPI_REF_CYC_idx: c_int = 107;
-pub const PAPI_END_idx: c_int = 108;
+pub const PAPI_HP_OPS_idx: c_int = 108;
+pub const PAPI_VEC_HP_idx: c_int = 109;
+pub const PAPI_END_idx: c_int = 110;
 
 /// The code of each preset. `PAPI_END` is one past the last.
 pub const PAPI_L1_DCM: c_int = PAPI_L1_DCM_idx | PAPI_PRESET_MASK;
@@ -237,4 +239,6 @@ pub const PAPI_DP_OPS: c_int = PAPI_DP_OPS_idx | PAPI_PRESET_MASK;
 pub const PAPI_VEC_SP: c_int = PAPI_VEC_SP_idx | PAPI_PRESET_MASK;
 pub const PAPI_VEC_DP: c_int = PAPI_VEC_DP_idx | PAPI_PRESET_MASK;
 pub const PAPI_REF_CYC: c_int = PAPI_REF_CYC_idx | PAPI_PRESET_MASK;
+pub const PAPI_HP_OPS: c_int = PAPI_HP_OPS_idx | PAPI_PRESET_MASK;
+pub const PAPI_VEC_HP: c_int = PAPI_VEC_HP_idx | PAPI_PRESET_MASK;
 pub const PAPI_END: c_int = PAPI_END_idx | PAPI_PRESET_MASK;

@@ -57,8 +57,8 @@ const fn key(name: &str) -> u64 {
 }
 
 /// Each preset's key and position, sorted when the library is compiled.
-static BY_KEY: [(u64, usize); 108] = {
-    let (mut sorted, mut count) = ([(0, 0); 108], 0);
+static BY_KEY: [(u64, usize); 110] = {
+    let (mut sorted, mut count) = ([(0, 0); 110], 0);
     while count < sorted.len() {
         let (key, mut place) = (key(PRESETS[count].name), count);
         while place > 0 && sorted[place - 1].0 > key {
@@ -73,7 +73,7 @@ static BY_KEY: [(u64, usize); 108] = {
 
 /// In the order of their codes.
 #[rustfmt::skip]
-pub static PRESETS: [Preset; 108] = [
+pub static PRESETS: [Preset; 110] = [
     preset("PAPI_L1_DCM", CACH | L1, "L1 data misses", "L1 cache misses for data"),
     preset("PAPI_L1_ICM", INS | CACH | L1, "L1 code misses", "L1 cache misses for instructions"),
     preset("PAPI_L2_DCM", CACH | L2, "L2 data misses", "L2 cache misses for data"),
@@ -182,4 +182,6 @@ pub static PRESETS: [Preset; 108] = [
     preset("PAPI_VEC_SP", INS | FP, "SP vector instructions", "Vector instructions on single-precision values"),
     preset("PAPI_VEC_DP", INS | FP, "DP vector instructions", "Vector instructions on double-precision values"),
     preset("PAPI_REF_CYC", MSC, "Reference cycles", "Cycles of a clock that keeps a constant rate"),
+    preset("PAPI_HP_OPS", INS | FP, "HP operations", "Half-precision operations, one for each vector element"),
+    preset("PAPI_VEC_HP", INS | FP, "HP vector instructions", "Vector instructions on half-precision values"),
 ];

@@ -114,10 +114,10 @@ fn a_components_presets_follow_the_cpus() {
     );
     assert_eq!(name_of(first + 1).unwrap(), "PAPI_GPU_ABSENT");
     assert_eq!(
-        listing::preset_from(108, None, Filter::All),
+        listing::preset_from(110, None, Filter::All),
         Ok(Some(first))
     );
-    assert_eq!(listing::preset_from(108, Some(CPU), Filter::All), Ok(None));
+    assert_eq!(listing::preset_from(110, Some(CPU), Filter::All), Ok(None));
     assert_eq!(
         listing::preset_from(129, None, Filter::Available(|_| Ok(()))),
         Ok(None)

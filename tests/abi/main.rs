@@ -1,7 +1,8 @@
 //! The headers and the Rust definitions, against PAPI 7.2's binary interface.
 //!
 //! `7.2.layout` and `7.2.constants` hold what a compiler makes of upstream's 7.2.0 headers on a
-//! 64-bit Linux. `packaging/tests/install` checks the libraries against `exports.txt`.
+//! 64-bit Linux, with the two presets that 7.3 adds.
+//! `packaging/tests/install` checks the libraries against `exports.txt`.
 
 mod facts;
 mod header;
