@@ -10,7 +10,11 @@ $(STAGE)/bin/papi: FORCE
 	$(CARGO) build --target $(TARGET) $(COMMAND_FLAGS)
 	@install -C -D -m 755 $(TARGET_DIR)/$(TARGET)/$(COMMAND_PROFILE)/papi $@
 
-command: $(STAGE)/bin/papi
+# The only program that is no link to the command.
+$(STAGE)/bin/papi_hl_output_writer.py: cli/papi_hl_output_writer.py FORCE
+	@install -C -D -m 755 $< $@
+
+command: $(STAGE)/bin/papi $(STAGE)/bin/papi_hl_output_writer.py
 ifeq ($(TARGET),$(HOST))
 	@$< generate $(STAGE)
 else

@@ -27,9 +27,12 @@ enum Papi {
     Run(run::Args),
     Doctor(doctor::Args),
     Stat(stat::Args),
+    /// Merge the region reports of a job over its threads and ranks
     Report(report::Args),
     #[command(flatten)]
     Utility(Utility),
+    #[command(hide = true, bin_name = WRITER)]
+    HlOutputWriter(report::WriterArgs),
     /// Write the links, manual pages and shell completions under a prefix
     #[command(hide = true)]
     Generate {
@@ -56,6 +59,7 @@ fn dispatch(program: &str) -> anyhow::Result<ExitCode> {
         Papi::Stat(args) => stat::run(args),
         Papi::Report(args) => report::run(args),
         Papi::Utility(utility) => utility.run(),
+        Papi::HlOutputWriter(args) => report::run_writer(args),
         Papi::Generate { prefix } => {
             let links = utilities::programs().chain([writer()]);
             manuals::generate(&prefix, Papi::command(), links).map(|()| ExitCode::SUCCESS)

@@ -41,7 +41,7 @@ pub fn generate(
             write(format!("share/{path}"), &script)?;
         }
         let link = bin.join(&name);
-        if name != "papi" && !link.is_symlink() {
+        if name != "papi" && link.symlink_metadata().is_err() {
             std::os::unix::fs::symlink("papi", &link)
                 .with_context(|| format!("cannot make {}", link.display()))?;
         }

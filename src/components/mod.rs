@@ -135,7 +135,7 @@ pub fn read_disabled_from_environment() {
     let names = env::var_os("PAPI_DISABLE_COMPONENTS").unwrap_or_default();
     let names = names.to_string_lossy();
     let listed = names
-        .split([',', ';', ' ', '\t', '\r', '\n'])
+        .split([',', ':', ';', ' ', '\t', '\r', '\n'])
         .filter(|name| !name.is_empty());
     let bits = listed
         .filter_map(|name| index_of(name).ok())

@@ -59,3 +59,11 @@ def test_a_failure_keeps_the_last_result():
     run(*OURS, "--source_file", "cut.json", "--type", "other", status=2)
     equal(sorted(path.name for path in Path().iterdir()), ["cut.json", "papi_sum.json"])
     equal(Path("papi_sum.json").read_text(), "earlier")
+
+
+def test_it_runs_through_python_with_each_releases_flags():
+    write_two_ranks()
+    expected = run(*OURS, "--source_dir", FOLDER).stdout
+    for flags in [], ["--source", FOLDER], ["--type=accumulate"]:
+        equal(run(sys.executable, *OURS, *flags).stdout, expected)
+    equal(run(*OURS, PAPIX_ABI_VERSION="6.0").stdout, run(*OURS, "--type=detail").stdout)

@@ -46,23 +46,36 @@ type Definitions = BTreeMap<String, Definition>;
     infer_long_args = true,
     args_override_self = true
 )]
-#[command(group = clap::ArgGroup::new("source").required(true))]
 pub struct WriterArgs {
-    /// A folder of reports, such as papi_hl_output
-    #[arg(long, value_name = "DIR", group = "source")]
-    source_dir: Option<PathBuf>,
+    /// A folder of reports. Before PAPI 7.2 the flag was --source
+    #[arg(
+        long,
+        alias = "source",
+        value_name = "DIR",
+        default_value = "papi_hl_output"
+    )]
+    source_dir: PathBuf,
     /// One report
-    #[arg(long, value_name = "FILE", group = "source")]
+    #[arg(long, value_name = "FILE", conflicts_with = "source_dir")]
     source_file: Option<PathBuf>,
     /// The output's format
     #[arg(long, default_value = "json", value_parser = ["json"])]
     format: String,
-    /// Regions merged by name (papi_sum.json), or each on its own (papi.json)
-    #[arg(long = "type", value_name = "TYPE", default_value = "summary", value_parser = ["summary", "detail"])]
+    /// Regions merged by name (papi_sum.json), or each on its own (papi.json). accumulate is PAPI 6's word for summary
+    #[arg(long = "type", value_name = "TYPE", default_value = default_kind())]
+    #[arg(value_parser = ["summary", "accumulate", "detail"])]
     kind: String,
     /// Seconds, IPC and rates, or the counts as they are
     #[arg(long, default_value = "derived", value_parser = ["derived", "raw"])]
     notation: String,
+}
+
+/// The one default on which the releases disagree.
+fn default_kind() -> &'static str {
+    match std::env::var("PAPIX_ABI_VERSION") {
+        Ok(release) if release.trim().starts_with('6') => "detail",
+        _ => "summary",
+    }
 }
 
 fn rounded(value: f64) -> Value {
@@ -312,9 +325,8 @@ impl WriterArgs {
 }
 
 pub fn run_writer(args: WriterArgs) -> Result<ExitCode> {
-    let sources = files::find(&Vec::from_iter(
-        args.source_dir.iter().chain(&args.source_file).cloned(),
-    ))?;
+    let source = args.source_file.as_ref().unwrap_or(&args.source_dir);
+    let sources = files::find(std::slice::from_ref(source))?;
     let is_detail = args.kind == "detail";
     let name = if is_detail {
         "papi.json"

@@ -118,11 +118,13 @@ pub fn programs() -> impl Iterator<Item = Command> {
         .map(|command| command.clone().name(program_name(&command)))
 }
 
-/// Upstream's test scripts pass `TESTS_QUIET` to every program, and one of its long options has a single dash.
+/// Upstream's test scripts pass `TESTS_QUIET` to every program, and its programs take some long options with one dash.
 fn in_usual_form(argument: OsString) -> Option<OsString> {
     match argument.to_str() {
         Some("TESTS_QUIET") => None,
-        Some("-sde") => Some("--sde".into()),
+        Some(flag @ ("-sde" | "-help" | "-avail" | "-check" | "-detail")) => {
+            Some(format!("-{flag}").into())
+        }
         _ => Some(argument),
     }
 }
