@@ -8,6 +8,7 @@ HOST := $(shell rustc -vV | sed -n 's/^host: //p')
 TARGET := $(HOST)
 ARM64 := aarch64-unknown-linux-gnu
 
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 PAPI_VERSION := 7.2.0.0
 SONAME := libpapi.so.7.2
 
@@ -18,7 +19,7 @@ STAGE := $(TARGET_DIR)/stage/$(TARGET)
 BUILD := $(TARGET_DIR)/c/$(TARGET)
 
 ifneq ($(TARGET),$(HOST))
-CROSS := $(subst -unknown,,$(TARGET))-
+CROSS := $(subst riscv64gc,riscv64,$(subst -unknown,,$(TARGET)))-
 CC := $(CROSS)gcc
 endif
 CFLAGS ?= -O2 -g
@@ -40,7 +41,9 @@ MAKEFLAGS += --no-print-directory
 
 # Each of these files adds its own part to `all` and to `lint`.
 all: library
-include cli/cli.mk bindings/bindings.mk emulator/emulator.mk packaging/packaging.mk
+include cli/cli.mk sde/sde.mk bindings/bindings.mk emulator/emulator.mk
+include packaging/packaging.mk packaging/prefix.mk
+
 include tests/tests.mk benches/benches.mk
 
 HEADERS := $(patsubst include/%,$(STAGE)/include/%,$(wildcard include/*.h))
@@ -85,10 +88,9 @@ demo: library
 
 MANIFEST := lib/papi-rs/installed-files
 install: all
-	scripts/install-tree $(STAGE) "$(DESTDIR)$(PREFIX)"
+	scripts/install $(STAGE) "$(DESTDIR)$(PREFIX)" $(MANIFEST)
 	$(call pkg_config_file,$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)) \
 		>"$(DESTDIR)$(PREFIX)/lib/pkgconfig/papi.pc"
-	(cd $(STAGE) && find . ! -type d | sort) >"$(DESTDIR)$(PREFIX)/$(MANIFEST)"
 
 uninstall:
 	scripts/uninstall-tree "$(DESTDIR)$(PREFIX)" $(MANIFEST)
@@ -105,7 +107,7 @@ lint-rust:
 lint-shell:
 	scripts/lint-shell
 lint-python:
-	pyflakes3 tests scripts/python-test
+	pyflakes3 tests scripts/python-test cli/*.py
 
 clean:
 	rm -rf $(TARGET_DIR)

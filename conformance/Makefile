@@ -33,7 +33,7 @@ $(OUT)/fortran_%: $(SUITE)/ftests/%.F $(OUT)/objects/support.a
 SDE := $(SUITE)/components/sde/tests
 define sde_test
 $(OUT)/sde_$(1): $(patsubst %,$(SDE)/%.c,$(2)) $(OUT)/objects/support.a
-	$(CROSS)gcc $(FLAGS) -idirafter /usr/include $$^ -o $$@ $(LINK) $(LIBSDE) -lm -ldl
+	$(CROSS)gcc $(FLAGS) $$^ -o $$@ $(LINK) $(LIBSDE) -lm -ldl
 endef
 $(eval $(call sde_test,minimal,Minimal_Test))
 $(eval $(call sde_test,simple,Simple_Driver Simple_Lib))

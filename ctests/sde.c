@@ -1,33 +1,13 @@
-/* Software-defined events, with the libsde of Debian and with that of conda-forge. */
-#include "components.h"
+/* Software-defined events, with this project's libsde, with Debian's and with conda-forge's. */
+#include "sde.h"
 
-#include <dlfcn.h>
-
-enum { DELTA = 0, WRITABLE = 1, INSTANT = 0x10 };
-enum { LONG_LONG = 0, DOUBLE = 2 };
-
-static void *libsde, *library;
-#define SDE(name, ...) CHECK_EQ(((int (*)())dlsym(libsde, "papi_sde_" #name))(__VA_ARGS__), 0)
-
-static void load(const char *path)
-{
-    if (!(libsde = dlopen(path, RTLD_NOW)))
-        SKIP("missing tool: libsde (run make deps)");
-    library = ((void *(*)(const char *))dlsym(libsde, "papi_sde_init"))("Solver");
-}
-
-static void load_from_conda(void)
-{
-    char path[1024];
-    if (in_guest())
-        SKIP("the guest has only Debian's libsde");
-    snprintf(path, sizeof path, "%s/lib/libsde.so.1", getenv("PAPIX_UPSTREAM") ?: "");
-    load(path);
-}
+enum { DELTA = PAPI_SDE_DELTA, WRITABLE = PAPI_SDE_RW, INSTANT = PAPI_SDE_INSTANT };
+enum { LONG_LONG = PAPI_SDE_long_long, DOUBLE = PAPI_SDE_double };
 
 #define SDE_TEST(name)                                                                             \
     static void name(void);                                                                        \
-    TEST(name##_debian) { load("libsde.so.1"), name(); }                                           \
+    TEST(name##_own) { load_own(), name(); }                                                       \
+    TEST(name##_debian) { load_from_debian(), name(); }                                            \
     TEST(name##_conda) { load_from_conda(), name(); }                                              \
     static void name(void)
 
@@ -82,11 +62,9 @@ SDE_TEST(sde_waits_for_a_counter_that_is_registered_late)
     CHECK_EQ(value, 3);
 }
 
-/* Debian's libsde reads freed memory once a counter is removed. */
-TEST(sde_notices_that_a_counter_is_removed_and_registered_again)
+static void remove_and_register_again(void)
 {
     long long value;
-    load_from_conda();
     SDE(register_counter, library, "steps", DELTA, LONG_LONG, &steps);
     int set = set_with("sde:::Solver::steps");
     OK(PAPI_start(set));
@@ -99,6 +77,10 @@ TEST(sde_notices_that_a_counter_is_removed_and_registered_again)
     OK(PAPI_stop(set, &value));
     CHECK_EQ(value, 4);
 }
+
+/* Debian's libsde reads freed memory once a counter is removed. */
+TEST(sde_notices_that_a_counter_is_removed_own) { load_own(), remove_and_register_again(); }
+TEST(sde_notices_that_a_counter_is_removed_conda) { load_from_conda(), remove_and_register_again(); }
 
 SDE_TEST(sde_tells_a_set_whose_zero_another_has_moved)
 {

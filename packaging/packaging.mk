@@ -1,7 +1,7 @@
 # The CMake package, the manual, the stubs, and the archives that `make dist` makes of the staged prefix.
 
 CMAKE_FILES := $(patsubst packaging/%,$(STAGE)/lib/cmake/PAPI/%,$(wildcard packaging/*.cmake))
-MANUAL := $(addprefix $(STAGE)/share/doc/papi-rs/,README.md LICENSE $(wildcard docs/*.md examples/*))
+MANUAL := $(addprefix $(STAGE)/share/doc/papi-rs/,$(sort README.md LICENSE $(wildcard docs/*.md examples/*) $(shell packaging/linked-files)))
 all: $(CMAKE_FILES) $(MANUAL)
 .PHONY: dist
 
@@ -15,8 +15,8 @@ $(STAGE)/share/doc/papi-rs/%: %
 dist: all
 	@packaging/dist $(STAGE) $(TARGET) $(TARGET_DIR)/dist
 
-# An empty library for each other SONAME of PAPI, which needs the real one. Their folder is on no
-# search path, so they neither hide a distribution's PAPI nor are hidden by it.
+# For `papi run`: an empty library for each other SONAME of PAPI, which needs the real one. Their folder is on
+# no search path, so they neither hide a distribution's PAPI nor are hidden by it.
 
 # The bare name is the one that programs pass to dlopen.
 STUB_SONAMES := libpapi.so $(addprefix libpapi.so.,5.2.0.0 5.3.0.0 5.3.2.0 5.4.0.0 5.4.1.0 5.4.2.0 \

@@ -44,7 +44,7 @@ $(CTESTS)-static: $(CTEST_OBJECTS) $(STAGE)/lib/libpapi.a ctests/.
 $(BUILD)/ctests/verdicts: $(HARNESS_OBJECTS) $(BUILD)/ctests/selftest/verdicts.o $(STAGE)/lib/$(SONAME)
 	@$(CC) $(filter %.o,$^) -o $@ $(LINK_PAPI) $(CTEST_LIBS)
 
-ctests: library $(CTESTS)
+ctests: library libsde $(CTESTS)
 
 test-c: ctests $(CTESTS)-static $(BUILD)/ctests/verdicts
 	$(RUN) c $(CTESTS) $(ONLY)
@@ -118,6 +118,7 @@ test-bindings: all $(OCTAVE_GATEWAY)
 	$(RUN) fortran bindings/fortran/tests/run
 	$(RUN) perfex bindings/perfex/tests/run
 	$(RUN) matlab bindings/matlab/tests/run
+	$(RUN) sde sde/tests/run
 
 test-callers: all
 	$(RUN) releases ctests/callers/releases
@@ -136,6 +137,7 @@ test-docs: all $(OCTAVE_GATEWAY)
 dist: | $(if $(filter test-packages,$(MAKECMDGOALS)),$(OCTAVE_GATEWAY))
 test-packages: dist
 	$(RUN) install packaging/tests/install
+	$(RUN) prefix packaging/tests/prefix
 	$(RUN) packages packaging/tests/packages $(TARGET_DIR)/dist
 
 test-conformance: all
@@ -146,7 +148,7 @@ test-conformance: all
 RIGS := host host-7.0 emulated emulated-7.0 arm64 arm64-7.0 x86
 conformance: all
 ifneq ($(filter arm64%,$(RIGS)),)
-	@$(MAKE) library stubs TARGET=$(ARM64) && $(MAKE) $(ARM64_COMMAND)
+	@$(MAKE) library libsde stubs TARGET=$(ARM64) && $(MAKE) $(ARM64_COMMAND)
 endif
 	@conformance/run $(TARGET_DIR) $(RIGS)
 

@@ -32,6 +32,8 @@ for shipped in "debian /usr/bin 7.0" "conda $upstream/bin 7.2"; do
   utilities "$origin" "$folder" "$release" "${run[@]}"
   check "${origin}_control" refuses . lists_components "$folder/papi_component_avail"
   check "${origin}_preloaded" lists_components "${preload[@]}" "$folder/papi_component_avail"
+  # The programs of conda-forge have an RPATH, which outranks the variable.
+  [[ $origin == conda ]] || check "${origin}_module_swap" lists_components env LD_LIBRARY_PATH="$stage/lib" "$folder/papi_component_avail"
   check_emulated "${origin}_available_emulated" says 'PAPI_TOT_INS .*PAPI_FP_OPS .*Of [1-9][0-9] available events' \
     "$papi" run --emulate -- "$folder/papi_avail" -a
   check_emulated "${origin}_command_line_emulated" says 'PAPI_FP_OPS :\s+[1-9][0-9]{5,}' \

@@ -11,7 +11,7 @@ use super::c_string::text;
 use crate::abi::PAPI_ECMP;
 use crate::error::{Error, Result};
 
-/// Debian's, and conda-forge's.
+/// Ours and Debian's, and that of upstream's own build.
 const SONAMES: [&str; 2] = ["libsde.so.1", "libsde.so"];
 
 /// The members of `papi_sde_fptr_struct_t`, in order.
@@ -35,6 +35,40 @@ const PRODUCER_FUNCTIONS: [&CStr; 17] = [
     c"papi_sde_get_counter_handle",
 ];
 
+/// The functions of [`Libsde`], in order.
+macro_rules! tool_functions {
+    ($($name:literal),*) => {
+        const TOOL_FUNCTIONS: [&str; 8] = [$($name),*];
+        // Weak references, which Rust cannot express. Only they find a libsde.a that is linked into the program.
+        std::arch::global_asm!(
+            $(concat!(".weak ", $name),)*
+            ".pushsection .data.rel.ro.linked_sde_functions, \"aw\"",
+            ".balign 8",
+            ".globl linked_sde_functions",
+            ".hidden linked_sde_functions",
+            "linked_sde_functions:",
+            $(concat!(".8byte ", $name),)*
+            ".popsection",
+        );
+    };
+}
+tool_functions!(
+    "sde_ti_get_num_reg_events",
+    "sde_ti_get_event_name",
+    "sde_ti_get_event_description",
+    "sde_ti_name_to_code",
+    "sde_ti_read_counter",
+    "sde_ti_write_counter",
+    "sde_ti_reset_counter",
+    "sde_ti_set_counter_overflow"
+);
+
+type Addresses = [Option<extern "C" fn()>; TOOL_FUNCTIONS.len()];
+
+unsafe extern "C" {
+    safe static linked_sde_functions: Addresses;
+}
+
 /// The number that libsde gives a counter.
 pub type Id = u32;
 
@@ -50,6 +84,7 @@ pub enum Class {
 }
 
 /// The functions that take an [`Id`] check it.
+#[repr(C)]
 pub struct Libsde {
     count: extern "C" fn() -> c_int,
     name: extern "C" fn(Id) -> *const c_char,
@@ -76,9 +111,9 @@ fn open(
 
 /// # Safety
 /// `F` is the type of the function `name`.
-unsafe fn function<F: Copy>(library: &Library, name: &CStr) -> Option<F> {
+unsafe fn function<F: Copy>(library: &Library, name: &[u8]) -> Option<F> {
     // SAFETY: the caller vouches for the type.
-    Some(*unsafe { library.get(name.to_bytes_with_nul()) }.ok()?)
+    Some(*unsafe { library.get(name) }.ok()?)
 }
 
 impl Libsde {
@@ -90,7 +125,9 @@ impl Libsde {
             SONAMES.iter().find_map(loaded)
         };
         FOUND.get_or_try_init(|| {
-            let found = Self::bind(&Library::this()).or_else(|| Self::bind(&*loaded_privately()?));
+            let found = Self::at(linked_sde_functions)
+                .or_else(|| Self::bind(&Library::this()))
+                .or_else(|| Self::bind(&*loaded_privately()?));
             found.map(Box::new).ok_or_else(|| {
                 Error::new(
                     PAPI_ECMP,
@@ -101,19 +138,14 @@ impl Libsde {
     }
 
     fn bind(library: &Library) -> Option<Self> {
-        // SAFETY: the types are those of libsde 1.0.
-        unsafe {
-            Some(Self {
-                count: function(library, c"sde_ti_get_num_reg_events")?,
-                name: function(library, c"sde_ti_get_event_name")?,
-                description: function(library, c"sde_ti_get_event_description")?,
-                find: function(library, c"sde_ti_name_to_code")?,
-                read: function(library, c"sde_ti_read_counter")?,
-                write: function(library, c"sde_ti_write_counter")?,
-                reset: function(library, c"sde_ti_reset_counter")?,
-                set_overflow: function(library, c"sde_ti_set_counter_overflow")?,
-            })
-        }
+        // SAFETY: nothing is called by this type.
+        Self::at(TOOL_FUNCTIONS.map(|name| unsafe { function(library, name.as_bytes()) }))
+    }
+
+    fn at(addresses: Addresses) -> Option<Self> {
+        // SAFETY: none is NULL, and the members have the order of `TOOL_FUNCTIONS` and the types of libsde 1.0.
+        (addresses.iter().all(Option::is_some))
+            .then(|| unsafe { std::mem::transmute::<Addresses, Self>(addresses) })
     }
 
     fn ids(&self) -> std::ops::Range<Id> {
@@ -185,14 +217,18 @@ pub fn register_counters_of(file: &Path) -> Result<()> {
             format!("Cannot list the events of {}: {cause}.", file.display()),
         )
     };
-    let libsde = open(SONAMES[0], libc::RTLD_NOW | libc::RTLD_GLOBAL).map_err(failed)?;
+    // The command has no search path of its own, so look in its prefix first.
+    let command = std::env::current_exe().unwrap_or_default();
+    let own = command.with_file_name("../lib").join(SONAMES[0]);
+    let flags = libc::RTLD_NOW | libc::RTLD_GLOBAL;
+    let libsde = (open(own, flags).or_else(|_| open(SONAMES[0], flags))).map_err(failed)?;
     let library = open(file, libc::RTLD_LAZY).map_err(failed)?;
     type Table = [Option<extern "C" fn()>; PRODUCER_FUNCTIONS.len()];
     // SAFETY: the hook has this type in sde_lib.h, and it calls each function of the table by its true type.
     unsafe {
-        let table: Table = PRODUCER_FUNCTIONS.map(|name| function(&libsde, name));
+        let table: Table = PRODUCER_FUNCTIONS.map(|name| function(&libsde, name.to_bytes()));
         let hook: unsafe extern "C" fn(&Table) -> *mut c_void =
-            function(&library, c"papi_sde_hook_list_events")
+            function(&library, b"papi_sde_hook_list_events")
                 .ok_or_else(|| failed("it has no function papi_sde_hook_list_events".into()))?;
         hook(&table);
     }

@@ -166,6 +166,11 @@ impl Libpfm {
         let loaded = unsafe { Library::open(Some(&path), libc::RTLD_NOW) };
         // It is never closed, since its functions and strings are kept.
         let loaded = ManuallyDrop::new(loaded.map_err(|cause| failed(cause.to_string()))?);
+        // SAFETY: only the prefix's own libpfm, which passes calls on to the real one, has this function.
+        let finds_real = unsafe { loaded.get::<extern "C" fn() -> c_int>(b"papix_libpfm_found\0") };
+        if finds_real.is_ok_and(|finds_real| finds_real() == 0) {
+            return Err(failed("there is only the stand-in of papi-rs".into()));
+        }
         // SAFETY: each function gets the type that pfmlib.h declares.
         let bind = || unsafe {
             let initialize: unsafe extern "C" fn() -> c_int = *loaded.get(b"pfm_initialize\0")?;
