@@ -84,6 +84,10 @@ __attribute__((always_inline)) static inline void run_loop(long iterations)
     __asm__ volatile("1: dec %0\n\tjnz 1b" : "+r"(iterations) : : "cc", "memory");
 #elif defined(__aarch64__)
     __asm__ volatile("1: subs %0, %0, #1\n\tb.ne 1b" : "+r"(iterations) : : "cc", "memory");
+#elif defined(__powerpc64__)
+    __asm__ volatile("1: addic. %0, %0, -1\n\tbne 1b" : "+r"(iterations) : : "cr0", "xer", "memory");
+#elif defined(__riscv)
+    __asm__ volatile("1: addi %0, %0, -1\n\tbnez %0, 1b" : "+r"(iterations) : : "memory");
 #else
 #error "no known loop for this architecture"
 #endif
@@ -96,6 +100,10 @@ __attribute__((always_inline)) static inline void run_wide_loop(long iterations)
 {
 #if defined(__x86_64__)
     __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\tdec %0\n\tjnz 1b" : "+r"(iterations) : : "cc", "memory");
+#elif defined(__powerpc64__)
+    __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\taddic. %0, %0, -1\n\tbne 1b" : "+r"(iterations) : : "cr0", "xer", "memory");
+#elif defined(__riscv)
+    __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\taddi %0, %0, -1\n\tbnez %0, 1b" : "+r"(iterations) : : "memory");
 #else
     __asm__ volatile("1: .rept 98\n\tnop\n\t.endr\n\tsubs %0, %0, #1\n\tb.ne 1b" : "+r"(iterations) : : "cc", "memory");
 #endif

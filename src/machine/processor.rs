@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::cpu::{Identity, X86Vendor};
 use super::files::{self, field, integer};
-use crate::abi::{PAPI_VENDOR_AMD, PAPI_VENDOR_INTEL, PAPI_VENDOR_UNKNOWN};
+use crate::abi::{PAPI_VENDOR_AMD, PAPI_VENDOR_IBM, PAPI_VENDOR_INTEL, PAPI_VENDOR_UNKNOWN};
 use crate::error::Result;
 use crate::sys::root::Root;
 
@@ -65,6 +65,21 @@ pub struct Processor {
 }
 
 impl Processor {
+    /// A processor of which the kernel gives only a name.
+    fn named(model_name: String, identity: Identity) -> Self {
+        Self {
+            vendor: PAPI_VENDOR_UNKNOWN,
+            vendor_name: "unknown".to_owned(),
+            model_name,
+            family: 0,
+            model: 0,
+            stepping: 0,
+            revision: 0,
+            identity,
+            time_stamp_mhz: None,
+        }
+    }
+
     pub fn read(root: &Root) -> Result<Self> {
         const PATH: &str = "proc/cpuinfo";
         let cpuinfo = root
@@ -96,6 +111,15 @@ impl Processor {
                     identity,
                     time_stamp_mhz,
                 }
+            }
+            _ if text("cpu").starts_with("POWER") => Self {
+                vendor: PAPI_VENDOR_IBM,
+                vendor_name: "IBM".to_owned(),
+                ..Self::named(text("cpu"), identity)
+            },
+            _ if field(&cpuinfo, "isa").is_some() => {
+                let name = field(&cpuinfo, "uarch").unwrap_or("RISC-V");
+                Self::named(name.to_owned(), identity)
             }
             _ => Self {
                 vendor: match identity {

@@ -63,6 +63,12 @@ macro_rules! repeat {
             #[cfg(target_arch = "aarch64")]
             asm!($($setup,)* ".p2align 6", "2:", $($line,)+ "subs x0, x0, 1", "b.ne 2b",
                 inout("x0") $rounds.get() => _, in("x1") data.as_mut_ptr(), clobber_abi("C"), options(nostack));
+            #[cfg(target_arch = "powerpc64")]
+            asm!($($setup,)* ".p2align 6", "2:", $($line,)+ "addic. 3, 3, -1", "bne 2b",
+                inout("r3") $rounds.get() => _, in("r4") data.as_mut_ptr(), clobber_abi("C"), options(nostack));
+            #[cfg(target_arch = "riscv64")]
+            asm!($($setup,)* ".p2align 6", "2:", $($line,)+ "addi a0, a0, -1", "bnez a0, 2b",
+                inout("a0") $rounds.get() => _, in("a1") data.as_mut_ptr(), clobber_abi("C"), options(nostack));
         }
     }};
 }
@@ -168,6 +174,33 @@ impl Kernel {
                 (Fused, 32, 4) => neon!(times!(3, "fmla v0.4s, v1.4s, v2.4s")),
                 _ => return false,
             },
+        }
+        true
+    }
+
+    /// Returns false, having done nothing, for the kernels of presets that only a vendor's table could define.
+    #[cfg(target_arch = "powerpc64")]
+    #[inline(never)]
+    #[rustfmt::skip]
+    pub fn run(self, rounds: NonZeroU64) -> bool {
+        match self {
+            Self::Branches => repeat!(rounds, [], "cmpdi 3, 0",
+                times!(2, "bne 3f\ntrap\n3:"), times!(5, "beq 4f"), "b 5f", "4: trap", "5:"),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Returns false, having done nothing, for the kernels of presets that only a vendor's table could define.
+    #[cfg(target_arch = "riscv64")]
+    #[inline(never)]
+    #[rustfmt::skip]
+    pub fn run(self, rounds: NonZeroU64) -> bool {
+        match self {
+            Self::Branches => repeat!(rounds, [], "snez a2, a0",
+                times!(2, "bnez a2, 3f\nunimp\n3:"), times!(5, "beqz a2, 4f"), "j 5f", "4: unimp", "5:"),
+            Self::Chain => repeat!(rounds, ["ld a2, 0(a1)"], times!(32, "add a2, a2, a2")),
+            _ => return false,
         }
         true
     }

@@ -19,6 +19,10 @@ type Elf = elf::ElfStream<AnyEndian, File>;
 
 const MACHINE: u16 = if cfg!(target_arch = "x86_64") {
     EM_X86_64
+} else if cfg!(target_arch = "powerpc64") {
+    elf::abi::EM_PPC64
+} else if cfg!(target_arch = "riscv64") {
+    elf::abi::EM_RISCV
 } else {
     EM_AARCH64
 };

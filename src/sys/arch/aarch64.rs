@@ -5,6 +5,9 @@ use std::sync::atomic::AtomicU64;
 
 use perf_event_open_sys::bindings::perf_event_mmap_page;
 
+/// Whether [`read_counter`] can succeed.
+pub const READS_COUNTERS: bool = true;
+
 /// What `config1` needs for a counter to be readable from user space.
 pub const USER_READ_CONFIG1: u64 = 1 << 1;
 

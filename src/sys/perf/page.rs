@@ -77,7 +77,7 @@ impl UserPage {
                 (*self.page.as_ptr()).pmc_width,
             )
         };
-        capabilities & CAP_USER_RDPMC != 0 && (1..=64).contains(&width)
+        arch::READS_COUNTERS && capabilities & CAP_USER_RDPMC != 0 && (1..=64).contains(&width)
     }
 
     /// Changes whenever the kernel writes to the page.
