@@ -4,8 +4,12 @@
 #[path = "include/templates/generate.rs"]
 mod headers;
 
+#[path = "data/pack.rs"]
+mod pack;
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    pack::event_lists();
     #[cfg(feature = "headers")]
     headers::generate();
 

@@ -70,6 +70,8 @@ pub struct EventInfo {
     /// On a hybrid CPU, the PMUs that count it, if those are not all. It then counts only what
     /// happens on their cores.
     pub only_on: Vec<&'static str>,
+    /// It is read from Intel's top-down register. Such events take turns unless they are in one set.
+    pub is_of_top_down_register: bool,
     /// Empty for a plain count.
     pub units: String,
     /// What a preset is about.
@@ -229,6 +231,8 @@ impl Event {
         };
         info.emulated = emulation_of(&event);
         info.only_on = perf::confining_pmus(&event.terms)?;
+        info.is_of_top_down_register =
+            (event.terms.iter()).all(|term| perf::is_of_top_down_register(term));
         info.set_formula(&event.formula);
         if info.kind != EventKind::Native {
             let terms = event.terms.iter().zip(&event.term_codes);
@@ -271,6 +275,9 @@ pub(super) fn emulation_of(event: &events::Event) -> Option<Source> {
 }
 
 impl EventInfo {
+    /// How a description starts that tells only the encoding, because no libpfm4 here knows the event.
+    pub const UNDESCRIBED: &str = perf::resolver::UNDESCRIBED;
+
     /// A countable event of the CPU that is not derived, and has no description yet.
     pub(super) fn new(name: String, kind: EventKind) -> Self {
         Self {
@@ -284,6 +291,7 @@ impl EventInfo {
             note: String::new(),
             emulated: None,
             only_on: Vec::new(),
+            is_of_top_down_register: false,
             units: String::new(),
             topics: Vec::new(),
             derived: Formula::identity().derived_name(),

@@ -22,7 +22,7 @@ pub use event::{Event, EventInfo, EventKind, Term, ToEvent, Topic};
 pub use event_set::{Domain, EventSet, EventSetBuilder, Target};
 pub use metric::{Metric, MetricGroup};
 pub use region::{Region, region};
-pub use source::Source;
+pub use source::{Source, is_approximate};
 pub use table::CpuTable;
 
 use crate::{abi, library};

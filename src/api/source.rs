@@ -21,3 +21,8 @@ impl Source {
         self > Self::Scaled
     }
 }
+
+/// Whether the note of an event or a metric marks it as approximate: the CPU counts only something like it.
+pub fn is_approximate(note: &str) -> bool {
+    crate::formula::is_approximate(note)
+}

@@ -1,7 +1,11 @@
 //! What the library knows of CPUs other than this machine's.
 
+use std::collections::BTreeSet;
+
 use super::{Error, EventInfo, EventKind, Result, Term, Topic};
 use crate::abi::PAPI_ENOEVNT;
+use crate::components::perf::lists::{self, List};
+use crate::components::perf::resolver;
 use crate::components::perf::table::{self, Table};
 use crate::components::preset::{self, PRESETS};
 use crate::events::Code;
@@ -58,10 +62,22 @@ impl CpuTable {
         (0..PRESETS.len()).map(move |index| self.preset(index))
     }
 
-    /// The native events that the table defines.
+    /// The native events that the table defines, and those of the built-in lists for the first CPU that it serves.
     pub fn native_events(self) -> impl Iterator<Item = EventInfo> {
-        let names = self.0.native_names();
-        names.filter_map(move |name| self.native_event(name))
+        let mut names = Vec::from_iter(self.0.native_names().map(str::to_owned));
+        for event in lists::for_table(self.0).into_iter().flat_map(List::events) {
+            names.push(event.name.to_owned());
+            names.extend(
+                event
+                    .mask_names()
+                    .map(|mask| format!("{}:{mask}", event.name)),
+            );
+        }
+        let mut seen = BTreeSet::new();
+        names.retain(|name| seen.insert(name.to_ascii_uppercase()));
+        names
+            .into_iter()
+            .filter_map(move |name| self.native_event(&name))
     }
 
     /// Describes a preset or a native event.
@@ -75,9 +91,19 @@ impl CpuTable {
     }
 
     fn native_event(self, name: &str) -> Option<EventInfo> {
-        self.0.native(name).map(|event| EventInfo {
-            description: event.description,
-            ..EventInfo::new(event.name, EventKind::Native)
+        let listed = || {
+            Some((
+                name.to_owned(),
+                resolver::description(resolver::listed_for(self.0, name)?),
+            ))
+        };
+        let own = self
+            .0
+            .native(name)
+            .map(|event| (event.name, event.description));
+        own.or_else(listed).map(|(name, description)| EventInfo {
+            description,
+            ..EventInfo::new(name, EventKind::Native)
         })
     }
 
@@ -96,7 +122,8 @@ impl CpuTable {
             return info;
         };
         let term = |name: String| Term {
-            description: (self.0.native(&name)).map_or_else(String::new, |event| event.description),
+            description: (self.native_event(&name))
+                .map_or_else(String::new, |event| event.description),
             name,
             code: None,
         };

@@ -74,6 +74,11 @@ pub trait Component: Sync {
         Ok(false)
     }
 
+    /// An event's description, where a better one than its own takes time to find.
+    fn description(&self, native: &Native) -> String {
+        native.description.clone()
+    }
+
     /// A listed event with each of its unit masks.
     fn unit_masks(&self, _name: &str) -> Result<Vec<Native>> {
         Ok(Vec::new())

@@ -7,7 +7,7 @@ use super::code::Code;
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_DATATYPE_INT64};
 use crate::components::{self, Native, Reading, Request, defaults};
 use crate::error::{Error, Result};
-use crate::formula::{Definition, Formula, add_note};
+use crate::formula::{Definition, Formula, add_note, is_approximate};
 use crate::machine::clock;
 
 /// Fails if the event cannot be counted. Only the event sets, a layer above, can tell that for every component.
@@ -134,6 +134,18 @@ impl Event {
         let settings = defaults::of(self.component);
         let request = Request::plain(&self.terms, &settings);
         components::enabled(self.component).ok()?.check(&request)
+    }
+
+    pub fn add_values(&self, one: i64, other: i64) -> i64 {
+        match self.is_double {
+            true => (f64::from_bits(one as u64) + f64::from_bits(other as u64)).to_bits() as i64,
+            false => one.wrapping_add(other),
+        }
+    }
+
+    /// Whether its note says that it only comes near to what its name means.
+    pub fn is_approximate(&self) -> bool {
+        is_approximate(&self.note)
     }
 
     /// A value as a number, where it is the bits of a `double`.

@@ -7,7 +7,7 @@ use super::code::{Code, preset_at};
 use super::event::{Check, Event};
 use super::numbered::NumberedCode;
 use super::{listing, lookup, user};
-use crate::components::{Native, Reading};
+use crate::components::{self, Native, Reading};
 use crate::error::{Result, unless_refused};
 
 #[derive(Debug, Default)]
@@ -100,10 +100,8 @@ fn describe_native(code: c_int) -> Result<EventInfo> {
     } else {
         info = EventInfo::of_event(lookup::event(code)?);
         let parent = listing::parent_of(code);
-        if let Some((parent, _)) = parent {
-            info.long
-                .clone_from(&lookup::event(parent)?.terms[0].description);
-        }
+        let described = lookup::event(parent.as_ref().map_or(code, |&(parent, _)| parent))?;
+        info.long = components::get(described.component).description(described.terms[0]);
         meaning = parent.map(|(_, meaning)| meaning);
     }
     if let Some(meaning) = meaning {

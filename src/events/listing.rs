@@ -149,7 +149,9 @@ fn first_variant(code: c_int) -> Result<Option<c_int>> {
     let event = lookup::event(code)?;
     let component = components::enabled(event.component)?;
     let masks = component.unit_masks(&event.name)?.into_iter();
-    let mut found: Vec<_> = masks.map(|mask| (mask.description.clone(), mask)).collect();
+    let mut found: Vec<_> = masks
+        .map(|mask| (component.description(&mask), mask))
+        .collect();
     for qualifier in component.descriptor().qualifiers {
         let name = format!("{}:{}", event.name, qualifier.example());
         let qualified =

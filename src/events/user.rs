@@ -1,6 +1,5 @@
 //! The events that the program's users have defined in files.
 
-use std::env;
 use std::ffi::c_int;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use super::{natives, presets};
 use crate::components;
 use crate::error::{Error, Result};
 use crate::formula::Definition;
+use crate::sys::environment;
 use crate::sys::lock::Lock;
 use crate::sys::signal::write_stderr;
 
@@ -119,13 +119,15 @@ fn complain(problem: &Error) {
     write_stderr([b"PAPI Error: ", problem.to_string().as_bytes(), b""]);
 }
 
-/// Loads the file that `PAPI_USER_EVENTS_FILE` names, once until the next shutdown. A bad file stops nothing else.
+/// Loads the files that the two variables name, once until the next shutdown. A bad file stops nothing else.
 pub fn load_from_environment() {
     static LOADING: Lock<()> = Lock::new(());
     let _one_at_a_time = LOADING.lock();
-    let path = env::var_os("PAPI_USER_EVENTS_FILE").filter(|path| !path.is_empty());
-    if let Some(path) = path.filter(|_| !VARIABLE_READ.swap(true, Relaxed)) {
-        let _ = load(Path::new(&path));
+    let paths = ["PAPI_CSV_EVENT_FILE", "PAPI_USER_EVENTS_FILE"].map(environment::path);
+    if paths.iter().any(Option::is_some) && !VARIABLE_READ.swap(true, Relaxed) {
+        for path in paths.iter().flatten() {
+            let _ = load(path);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::components;
 use crate::error::{Error, Result};
 use crate::formula::{Definition, Formula, check_term_count, implied_formula};
 use crate::text::{self, quoted};
@@ -31,7 +32,7 @@ pub struct UserFile {
     pub problems: Vec<Error>,
 }
 
-/// Reads the events that apply to a machine with the PMUs `pmu_names`.
+/// Reads the events that apply to a machine with the core PMUs `pmu_names`.
 pub fn parse_file(path: &Path, pmu_names: &[&str]) -> Result<UserFile> {
     let text = text::read(path)?;
     let mut reader = Reader {
@@ -64,7 +65,7 @@ pub fn parse_file(path: &Path, pmu_names: &[&str]) -> Result<UserFile> {
 
 struct Reader<'a> {
     pmu_names: &'a [&'a str],
-    /// Whether the latest run of `CPU` lines names this machine.
+    /// Whether the latest run of `CPU` lines, or of lines for another component, names this machine.
     applies: bool,
     in_cpu_list: bool,
 }
@@ -84,6 +85,7 @@ impl Reader<'_> {
                 self.in_cpu_list = false;
                 (self.applies.then(|| event(&fields(rest)?, number))).transpose()
             }
+            _ if is_component(command) => self.device(command, rest).map(|()| None),
             _ => Err(Error::invalid(format!(
                 "{} is not CPU, PRESET or EVENT. The file must be UTF-8 text with commas between its fields.",
                 quoted(command)
@@ -92,16 +94,49 @@ impl Reader<'_> {
     }
 
     fn cpu(&mut self, rest: &str) -> Result<()> {
+        let pmu_names = self.pmu_names;
+        self.section(rest, |name| {
+            pmu_names.iter().any(|own| own.eq_ignore_ascii_case(name))
+        })
+    }
+
+    /// A line such as `cuda,GH100`, which is to another component what a `CPU` line is to the first.
+    fn device(&mut self, component: &str, rest: &str) -> Result<()> {
+        let component = components::index_of(component).and_then(components::enabled);
+        let names = component
+            .and_then(|own| own.pmu_names())
+            .unwrap_or_default();
+        self.section(rest, |name| {
+            names.iter().any(|own| own.eq_ignore_ascii_case(name))
+        })
+    }
+
+    fn section(&mut self, rest: &str, is_here: impl Fn(&str) -> bool) -> Result<()> {
         self.applies &= self.in_cpu_list;
         self.in_cpu_list = true;
         let names = fields(rest)?;
         if names.is_empty() {
             return Err(Error::invalid("The CPU line names no PMU."));
         }
-        let is_here = |name: &String| self.pmu_names.iter().any(|n| n.eq_ignore_ascii_case(name));
-        self.applies |= names.iter().any(is_here);
+        self.applies |= names.iter().any(|name| is_here(name));
         Ok(())
     }
+}
+
+/// One of this library's components, or of upstream's for GPUs and accelerators.
+fn is_component(word: &str) -> bool {
+    const OF_DEVICES: [&str; 8] = [
+        "cuda",
+        "nvml",
+        "rocm",
+        "rocm_smi",
+        "rocp_sdk",
+        "amd_smi",
+        "intel_gpu",
+        "gaudi2",
+    ];
+    components::index_of(word).is_ok()
+        || OF_DEVICES.iter().any(|own| own.eq_ignore_ascii_case(word))
 }
 
 /// The trimmed fields between commas, without the empty ones at the end or a closing comment.

@@ -149,6 +149,7 @@ impl EventSet {
             }
             None => {}
         }
+        let overflow = overflow.map(|own| own.for_event(&self.members[position].event));
         self.try_swapping(overflow, |set| &mut set.members[position].overflow)
     }
 

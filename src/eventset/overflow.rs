@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64};
 
 use super::profile::Profile;
 use crate::abi::PAPI_GRN_THR;
-use crate::components::Settings;
+use crate::components::{Settings, perf};
 use crate::error::{Error, Result};
+use crate::events::Event;
+use crate::machine::clock;
 
 /// The first call of a handler is often dear, so one check decides nothing.
 pub(super) const STRIKES: u32 = 2;
@@ -25,6 +27,8 @@ pub struct Overflow {
     pub(super) action: Action,
     pub(super) threshold: u64,
     pub(super) by_timer: bool,
+    /// The event has `:freq=`, so the threshold is in nanoseconds of the thread's CPU time. This is that time at the start.
+    pub(super) paced_since: Option<AtomicI64>,
     /// Thresholds passed since the start, as of the last signal.
     pub(super) passed: AtomicU64,
     pub(super) served: AtomicU64,
@@ -58,10 +62,31 @@ impl Overflow {
             action,
             threshold: threshold.max(1),
             by_timer,
+            paced_since: None,
             passed: 0.into(),
             served: 0.into(),
             strikes: 0.into(),
             passed_at_check: 0.into(),
+        }
+    }
+
+    /// With `:freq=`, the calls follow the clock, and the event only decides where in the program they come.
+    pub(super) fn for_event(self, event: &Event) -> Self {
+        match event.terms.iter().find_map(|term| perf::frequency_of(term)) {
+            Some(frequency) => Self {
+                threshold: 1_000_000_000 / frequency,
+                paced_since: Some(0.into()),
+                ..self
+            },
+            None => self,
+        }
+    }
+
+    /// What is compared with the threshold, given the event's count. Only the counted thread may ask.
+    pub(super) fn progress(&self, count: u64) -> u64 {
+        match &self.paced_since {
+            Some(start) if count > 0 => (clock::virtual_nsec() - start.load(Relaxed)).max(0) as u64,
+            _ => count,
         }
     }
 

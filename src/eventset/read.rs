@@ -89,7 +89,20 @@ impl EventSet {
     /// Adds the counts to `values`, and zeroes them.
     #[inline(always)]
     pub fn accumulate(&self, values: &mut [i64]) -> Hot {
+        if self.open.kernel().is_none() {
+            return self.accumulate_any_type(values);
+        }
         self.deliver(Effect::Accumulate, values, i64::wrapping_add)
+    }
+
+    /// Only other components than the kernel's have values that are the bits of a `double`.
+    #[inline(never)]
+    fn accumulate_any_type(&self, values: &mut [i64]) -> Hot {
+        self.report(Effect::Accumulate, |index, counted| {
+            if let (Some(value), Some(member)) = (values.get_mut(index), self.members.get(index)) {
+                *value = member.event.add_values(*value, counted);
+            }
+        })
     }
 
     /// Copies the counts to `values`, and zeroes them.

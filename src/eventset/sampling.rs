@@ -101,6 +101,9 @@ impl EventSet {
             .iter()
             .for_each(|count| count.store(0, Relaxed));
             overflow.strikes.store(0, Relaxed);
+            if let Some(start) = &overflow.paced_since {
+                start.store(clock::virtual_nsec(), Relaxed);
+            }
         }
 
         let pace = &self.pace;
@@ -155,7 +158,7 @@ impl EventSet {
                     visit(
                         index,
                         overflow,
-                        member.event.as_whole_number(count).max(0) as u64,
+                        overflow.progress(member.event.as_whole_number(count).max(0) as u64),
                     );
                 }
             }

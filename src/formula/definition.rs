@@ -40,6 +40,11 @@ impl Definition {
     }
 }
 
+/// Whether a note has the mark of a value that only comes near to what its name means.
+pub fn is_approximate(note: &str) -> bool {
+    note.contains("Approximate:")
+}
+
 /// Appends the sentences of `addition` that `note` does not have yet.
 pub fn add_note(note: &mut String, addition: &str) {
     for sentence in addition.split_inclusive(". ").map(str::trim) {

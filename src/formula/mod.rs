@@ -4,6 +4,6 @@ mod definition;
 mod notation;
 mod program;
 
-pub use definition::{Definition, add_note, check_term_count};
+pub use definition::{Definition, add_note, check_term_count, is_approximate};
 pub use notation::implied_formula;
 pub use program::{Formula, MAX_TERMS};

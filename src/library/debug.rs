@@ -1,7 +1,7 @@
 //! The debug level: what happens when a call fails, beyond its return value.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 
 use crate::abi::{PAPI_QUIET, PAPI_VERB_ECONT, PAPI_VERB_ESTOP};
 use crate::error::{Error, Result};
@@ -11,7 +11,13 @@ use crate::sys::signal::write_stderr;
 pub type Handler = extern "C" fn(c_int) -> c_int;
 
 static LEVEL: AtomicI32 = AtomicI32::new(PAPI_QUIET);
+static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
 static HANDLER: Lock<Option<Handler>> = Lock::new(None);
+
+/// Reads `PAPI_VERBOSE`, which has the cause of each failure printed. As in upstream, any value switches that on.
+pub(super) fn read_environment() {
+    IS_VERBOSE.store(std::env::var_os("PAPI_VERBOSE").is_some(), Relaxed);
+}
 
 pub fn level() -> c_int {
     LEVEL.load(Relaxed)
@@ -39,6 +45,9 @@ pub fn set_handler(handler: Option<Handler>) {
 pub fn announce(code: c_int, detail: &[u8]) {
     let level = level();
     if level == PAPI_QUIET {
+        if IS_VERBOSE.load(Relaxed) {
+            write_stderr([b"PAPI Error: ", detail, b""]);
+        }
         return;
     }
     if let Some(handler) = handler() {

@@ -72,6 +72,7 @@ pub fn require_initialised() -> Hot {
 pub fn initialise(level: c_int) {
     let _transition = TRANSITION.lock();
     if require_initialised().is_err() {
+        debug::read_environment();
         components::read_disabled_from_environment();
         events::user::load_from_environment();
         // `PAPI_read_ts` then needs the clock rate, and finding it must not land in a measurement.

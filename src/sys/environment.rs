@@ -34,3 +34,12 @@ impl Feature {
         self.state.load(Relaxed) != 0
     }
 }
+
+/// The path in a variable, unless that is empty. A job script saved on Windows leaves a carriage return after it.
+pub fn path(variable: &str) -> Option<std::path::PathBuf> {
+    let value = std::env::var_os(variable)?;
+    let trimmed = value.to_str().map(|text| text.trim().into());
+    Some(trimmed.unwrap_or(value))
+        .filter(|path| !path.is_empty())
+        .map(Into::into)
+}

@@ -10,7 +10,7 @@ pub fn libpfm() -> Finding {
         Ok(()) => Finding::new(
             "libpfm4",
             Status::Ok,
-            "Loads, for the vendors' other native events",
+            "Loads, for descriptions and the events that are not built in",
         ),
         Err(_) if std::env::var_os("PAPIX_LIBPFM").is_some_and(|path| !path.is_empty()) => {
             Finding::new(
@@ -23,7 +23,7 @@ pub fn libpfm() -> Finding {
         Err(_) => Finding::new(
             "libpfm4",
             Status::Limit,
-            "Missing, so many native event names are unknown. Presets do not need it",
+            "Missing, so native events lack descriptions, and some uncore names are unknown",
         )
         .fix("sudo apt install libpfm4   # or: sudo dnf install libpfm"),
     }

@@ -6,6 +6,8 @@ use papi::{Event, EventInfo, EventKind, Result, Source, Term, emulator};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::perf_list;
+
 pub struct Listed {
     info: EventInfo,
     /// Its unit masks and qualifiers, if it is a native event of this machine and they were asked for.
@@ -30,17 +32,23 @@ impl Deref for Listed {
 impl Listed {
     /// Describes an event. A native one is opened only with `check`.
     pub fn plain(event: &Event, check: bool) -> Result<Self> {
-        Ok(Self::from(match check {
+        let mut info = match check {
             true => event.info()?,
             false => event.unchecked_info()?,
-        }))
+        };
+        perf_list::describe(&info.name, &mut info.description);
+        Ok(Self::from(info))
     }
 
     /// The same, with its qualifiers.
     pub fn with_qualifiers(event: &Event, check: bool) -> Result<Self> {
         let is_native = event.kind() == EventKind::Native;
+        let mut qualifiers = is_native.then(|| event.variants()).transpose()?;
+        for variant in qualifiers.iter_mut().flatten() {
+            perf_list::describe(&variant.name, &mut variant.description);
+        }
         Ok(Self {
-            qualifiers: is_native.then(|| event.variants()).transpose()?,
+            qualifiers,
             ..Self::plain(event, check)?
         })
     }
@@ -104,6 +112,7 @@ impl Serialize for Listed {
             ("short_description", Some(json!(self.short_description))),
             ("description", Some(json!(self.description))),
             ("note", Some(json!(self.note))),
+            ("approximate", Some(json!(papi::is_approximate(&self.note)))),
             ("emulated", Some(json!(emulated))),
             ("units", Some(json!(self.units))),
             ("kinds", Some(kinds.collect())),

@@ -15,6 +15,7 @@ mod listed;
 mod machine;
 mod multiplex_cost;
 mod native_avail;
+mod perf_list;
 mod samples;
 mod subject;
 mod suggest;

@@ -125,6 +125,10 @@ impl Group {
         }
         for (member, &count) in self.plan.members.iter().zip(counts) {
             add(words, member.word, count);
+            let further = self.plan.further_words.iter();
+            for &(_, word) in further.filter(|&&(own, _)| own == member.word) {
+                add(words, word, count);
+            }
         }
         Ok(())
     }
@@ -149,8 +153,13 @@ impl Group {
                 word,
                 reports_enabled,
             } => {
-                add(words, word, if reports_enabled { enabled } else { 0 });
-                add(words, word + 1, running);
+                for &(word, reports_enabled) in [(word, reports_enabled)]
+                    .iter()
+                    .chain(&self.plan.further_times)
+                {
+                    add(words, word, if reports_enabled { enabled } else { 0 });
+                    add(words, word + 1, running);
+                }
             }
             Schedule::Clock { words: timed } => {
                 timed.iter().for_each(|&word| add(words, word, running))
@@ -395,13 +404,7 @@ impl Counters for KernelCounters {
     fn stretch_periods(&self, factor: u64) {
         for (member, counter) in self.sampled() {
             // A closed descriptor shows at the next read.
-            let _ = counter.set_period(
-                member
-                    .spec
-                    .period
-                    .saturating_mul(factor)
-                    .min(i64::MAX as u64),
-            );
+            let _ = counter.set_period(member.spec.stretched_period(factor));
         }
     }
 

@@ -1,5 +1,7 @@
 //! What a native event name stands for, in the kernel's terms.
 
+use std::collections::BTreeSet;
+
 /// The part of a `perf_event_attr` that selects an event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Encoding {
@@ -7,6 +9,17 @@ pub struct Encoding {
     pub config: u64,
     pub config1: u64,
     pub config2: u64,
+}
+
+impl Encoding {
+    pub fn of_configs(pmu_type: u32, [config, config1, config2]: [u64; 3]) -> Self {
+        Self {
+            pmu_type,
+            config,
+            config1,
+            config2,
+        }
+    }
 }
 
 /// The kind of PMU that counts an event.
@@ -55,9 +68,20 @@ pub struct KernelEvent {
     /// The levels that a name such as `EVENT:k=1` leaves to the domain. For them, `levels` holds
     /// the default domain's choice; [`KernelEvent::levels_in`] is right in every domain.
     pub left_to_domain: Option<Levels>,
+    /// From `:freq=`: an overflow comes this often in a second of CPU time, whatever its threshold. 0 without it.
+    pub frequency: u64,
 }
 
 impl KernelEvent {
+    /// Takes each part's CPU mask. AMD's and NVIDIA's boxes each belong to one socket, while Intel's have a CPU of every
+    /// socket in their mask.
+    pub fn count_on_masks(&mut self, masks: Vec<Vec<u32>>) {
+        self.cpus = Vec::from_iter(BTreeSet::from_iter(masks.concat()));
+        if masks.iter().any(|mask| *mask != masks[0]) {
+            self.part_cpus = masks;
+        }
+    }
+
     /// Whether `parts[part]` is to be opened on this one of the event's CPUs.
     pub fn part_counts_on(&self, part: usize, cpu: i32) -> bool {
         (self.part_cpus.get(part)).is_none_or(|mask| mask.contains(&(cpu as u32)))

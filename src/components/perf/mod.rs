@@ -8,12 +8,14 @@ mod filter;
 pub mod lease;
 #[allow(unsafe_code)]
 pub mod libpfm;
+pub mod lists;
 mod offered;
 mod open;
 mod pages;
 mod places;
 mod plan;
 pub mod resolver;
+mod slots;
 pub mod table;
 #[cfg(test)]
 mod tests;
@@ -44,15 +46,14 @@ pub struct Perf {
     pmus: fn() -> &'static Pmus,
 }
 
+pub const GRANULARITIES: c_int =
+    PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_PROCG | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU;
+
 pub static CORE: Perf = Perf {
     scope: Scope::Task,
     descriptor: &Descriptor {
         short_name: "perf",
-        granularities: PAPI_GRN_THR
-            | PAPI_GRN_PROC
-            | PAPI_GRN_PROCG
-            | PAPI_GRN_SYS
-            | PAPI_GRN_SYS_CPU,
+        granularities: GRANULARITIES,
         follows_tasks: true,
         presets: &PRESETS,
         qualifiers: &QUALIFIERS,
@@ -95,6 +96,18 @@ pub fn confining_pmus(natives: &[&Native]) -> Result<Vec<&'static str>> {
     let pmus = Pmus::host().core_pmus()?;
     let confined = used.iter().filter(|_| used.len() < pmus.len());
     Ok(confined.map(|&core| pmus[core].name.as_str()).collect())
+}
+
+/// Whether an event needs the counter of slots, and no other, on some kind of core.
+pub fn is_of_top_down_register(native: &Native) -> bool {
+    let has_role = |&part| Pmus::host().top_down_role(part).is_some();
+    plan::kernel_event(native).is_ok_and(|event| event.parts.iter().any(has_role))
+}
+
+/// What `:freq=` asks for, if the event has it.
+pub fn frequency_of(native: &Native) -> Option<u64> {
+    let event: &encoding::KernelEvent = native.selector.downcast_ref()?;
+    (event.frequency > 0).then_some(event.frequency)
 }
 
 impl Perf {
@@ -223,6 +236,12 @@ impl Component for Perf {
 
     fn unit_masks(&self, name: &str) -> Result<Vec<Native>> {
         Ok(self.natives(self.pmus().unit_masks(name)?))
+    }
+
+    fn description(&self, native: &Native) -> String {
+        let is_listed = native.description.starts_with(resolver::UNDESCRIBED);
+        let borrowed = is_listed.then(|| resolver::from_libpfm(&native.name));
+        (borrowed.flatten()).unwrap_or_else(|| native.description.clone())
     }
 
     fn preset_count(&self) -> Result<usize> {

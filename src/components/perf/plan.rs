@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use perf_event_open_sys::bindings::PERF_TYPE_SOFTWARE;
+
 use super::encoding::{Class, Encoding, KernelEvent, Levels, Part};
 use super::places::{self, Inherit};
 use super::resolver::Pmus;
@@ -32,6 +34,8 @@ pub struct Spec {
     pub exclude_guest: bool,
     /// The sampling period, or 0.
     pub period: u64,
+    /// `period` is a number of samples in a second.
+    pub is_frequency: bool,
     pub user_read: bool,
 }
 
@@ -64,6 +68,10 @@ pub struct GroupPlan {
     pmu: Option<Pmu>,
     pub schedule: Schedule,
     pub members: Vec<Member>,
+    /// The times of further multiplexed events that share the group, as [`Schedule::Multiplexed`] has them.
+    pub further_times: Vec<(usize, bool)>,
+    /// A member's word, and a further one that gets its count.
+    pub further_words: Vec<(usize, usize)>,
     /// Each member is read by itself.
     pub reads_singly: bool,
 }
@@ -100,6 +108,7 @@ impl Spec {
             exclude_host: false,
             exclude_guest: false,
             period: 0,
+            is_frequency: false,
             user_read: false,
         }
     }
@@ -115,6 +124,34 @@ impl Spec {
             },
             class: Class::Software,
         })
+    }
+
+    /// The `period` that gives `factor` times fewer samples.
+    pub fn stretched_period(&self, factor: u64) -> u64 {
+        match self.is_frequency {
+            true => (self.period / factor.max(1)).max(1),
+            false => self.period.saturating_mul(factor).min(i64::MAX as u64),
+        }
+    }
+
+    /// Samples this often in a second, if it samples at all. The kernel's clocks count nanoseconds, and keep no frequency.
+    fn at_frequency(self, frequency: u64) -> Self {
+        let Encoding {
+            pmu_type, config, ..
+        } = self.part.encoding;
+        let is_clock = pmu_type == PERF_TYPE_SOFTWARE && config <= 1;
+        match (self.period, frequency) {
+            (0, _) | (_, 0) => self,
+            _ if is_clock => Self {
+                period: 1_000_000_000 / frequency,
+                ..self
+            },
+            _ => Self {
+                period: frequency,
+                is_frequency: true,
+                ..self
+            },
+        }
     }
 
     pub fn is_core(&self) -> bool {
@@ -135,6 +172,7 @@ impl Spec {
             ..Attributes::default()
         };
         attributes.__bindgen_anon_1.sample_period = self.period;
+        attributes.set_freq((self.is_frequency && self.period > 0).into());
         attributes.__bindgen_anon_3.config1 =
             encoding.config1 | if self.user_read { USER_READ_CONFIG1 } else { 0 };
         attributes.__bindgen_anon_4.config2 = encoding.config2;
@@ -226,6 +264,7 @@ impl Plan {
         if plan.inherit != Inherit::No {
             plan.add_task_clocks();
         }
+        plan.lead_with_slots(pmus)?;
         if plan.inherit != Inherit::No && kernel_is_before_4_13() {
             plan.groups
                 .iter_mut()
@@ -291,8 +330,10 @@ impl Plan {
                 exclude_host: event.exclude_host,
                 exclude_guest: event.exclude_guest,
                 period,
+                is_frequency: false,
                 user_read: false,
-            };
+            }
+            .at_frequency(event.frequency);
             let mut pmu = None;
             match part.class {
                 Class::Core {
@@ -341,6 +382,8 @@ impl Plan {
                 pmu,
                 schedule: schedule.clone(),
                 members: Vec::new(),
+                further_times: Vec::new(),
+                further_words: Vec::new(),
                 reads_singly: false,
             });
             self.groups.len() - 1
@@ -415,6 +458,8 @@ impl Plan {
                 spec: Spec::dummy(),
                 word: NO_WORD,
             }],
+            further_times: Vec::new(),
+            further_words: Vec::new(),
             reads_singly: false,
         });
         self.groups.splice(0..0, clocks);

@@ -1,7 +1,10 @@
 //! The PMU of one kind of core.
 
+use std::env;
+
 use once_cell::race::OnceBox;
 
+use crate::components::perf::lists::List;
 use crate::components::perf::table::{self, CoreRole, Table};
 use crate::error::Result;
 use crate::machine::cpu::{Identity, X86Vendor};
@@ -15,22 +18,35 @@ pub struct CorePmu {
     /// Empty if the CPU has one kind of core.
     pub cpus: Vec<u32>,
     pub table: Option<&'static Table>,
-    pub(super) identity: Identity,
+    pub identity: Identity,
+    pub role: CoreRole,
     pub(super) index: u8,
     /// The kernel drives several kinds of core through this one PMU, so only architectural events mean one thing.
-    pub(super) spans_core_kinds: bool,
+    pub spans_core_kinds: bool,
     /// What an x86 PMU has in `caps/pmu_name`.
     pub(super) driver: OnceBox<Option<String>>,
     /// The names in its `events` folder.
     pub(super) sysfs_events: OnceBox<Vec<String>>,
     /// The numbers of the events that an Arm PMU lists.
     pub(super) advertised: OnceBox<Vec<u64>>,
+    pub(super) lists: OnceBox<Vec<&'static List>>,
+    /// `LIBPFM_FORCE_PMU` chose its table, since none is for this CPU.
+    pub(super) has_forced_table: bool,
 }
 
 pub(super) struct Cores {
     /// Never empty: without a PMU, names are still encoded for this CPU, so that opening them tells the true cause.
     pub all: Vec<CorePmu>,
     pub exist: bool,
+}
+
+/// Job scripts set `LIBPFM_FORCE_PMU` to have an unknown CPU taken for a known one.
+fn forced_table() -> Result<Option<&'static Table>> {
+    let value = env::var("LIBPFM_FORCE_PMU").unwrap_or_default();
+    match value.split(',').next().unwrap_or_default().trim() {
+        "" => Ok(None),
+        name => table::by_name(name),
+    }
 }
 
 impl CorePmu {
@@ -50,17 +66,24 @@ impl CorePmu {
         // Apple's PMU is not Arm's: the catch-all table's event numbers mean something else on it.
         let table = table::for_cpu(&identity, role)?
             .filter(|table| !(name.starts_with(APPLE) && table.name == "arm_pmuv3"));
+        let forced = match table {
+            None if name == "cpu" => forced_table()?,
+            _ => None,
+        };
         Ok(Self {
             name: name.to_owned(),
             pmu_type,
             cpus,
-            table,
+            table: table.or(forced),
             identity,
+            role,
             index: index as u8,
             spans_core_kinds: false,
             driver: OnceBox::new(),
             sysfs_events: OnceBox::new(),
             advertised: OnceBox::new(),
+            lists: OnceBox::new(),
+            has_forced_table: forced.is_some(),
         })
     }
 

@@ -13,6 +13,9 @@ use crate::machine::cpu::{Identity, arm_identity_of, is_hybrid};
 /// Where a generic event's `config` names the PMU of a hybrid CPU.
 const PMU_TYPE_SHIFT: u32 = 32;
 
+const FORCED: &str =
+    "Approximate: LIBPFM_FORCE_PMU has this CPU taken for another, whose events may differ.";
+
 impl Pmus {
     /// Empty without a PMU.
     pub fn core_pmus(&self) -> Result<&[CorePmu]> {
@@ -23,7 +26,7 @@ impl Pmus {
     }
 
     /// Like [`Self::core_pmus`], with a stand-in for this CPU where there is no PMU.
-    pub(super) fn cores(&self) -> Result<&[CorePmu]> {
+    pub fn cores(&self) -> Result<&[CorePmu]> {
         self.core_pmus()?;
         Ok(self.cores.get().map_or(&[], |cores| &cores.all))
     }
@@ -116,7 +119,8 @@ impl Pmus {
         }
         let class = Class::Core {
             core: core.index,
-            user_readable: !(core.is_apple() || core.is_intel() && number == intel::SLOTS),
+            user_readable: !(core.is_apple()
+                || core.is_intel() && intel::top_down_role(number).is_some()),
         };
         Ok(Part {
             encoding: Encoding {
@@ -180,6 +184,9 @@ impl Pmus {
                 &mut event.note,
                 core.table.map_or("", |table| table.note(name)),
             );
+            if core.has_forced_table && part.encoding.pmu_type == core.pmu_type {
+                add_note(&mut event.note, FORCED);
+            }
             if core.is_intel() && part.encoding.pmu_type == core.pmu_type {
                 add_note(&mut event.note, self.intel_caveat(core, part.encoding)?);
             }

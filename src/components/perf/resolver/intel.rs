@@ -1,7 +1,7 @@
 //! Which events an Intel core really counts, given what the kernel's driver knows of it.
 
 use super::{CorePmu, Pmus};
-use crate::components::perf::encoding::Encoding;
+use crate::components::perf::encoding::{Class, Encoding, Part};
 use crate::error::{Error, Result};
 
 /// Event 0 stands for the fixed counters, which its unit mask numbers.
@@ -23,7 +23,61 @@ const ARCHITECTURAL: [u64; 8] = [
 const MIXED_CORES: &str = "The kernel does not tell this CPU's kinds of core apart, so a model-specific event counts something else on some of them: use a newer kernel.";
 const UNKNOWN_CONSTRAINTS: &str = "The kernel does not know this CPU's counter constraints, so an event that needs certain counters may get another and read low, above all beside more than three other events: use a newer kernel.";
 
+const ROUNDED: &str = "Approximate: it is good to 1/255 of the slots since the last read.";
+const NEEDS_PEBS: &str = "Load latencies are measured only during precise sampling, which this library does not set up, so it may read 0.";
+
+/// The part that an event has in the top-down register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TopDown {
+    Slots,
+    Share,
+}
+
+pub(super) fn top_down_role(number: u64) -> Option<TopDown> {
+    match number {
+        SLOTS => Some(TopDown::Slots),
+        0x8000..=0x8700 if number & 0xff == 0 => Some(TopDown::Share),
+        _ => None,
+    }
+}
+
 impl Pmus {
+    pub fn top_down_role(&self, part: Part) -> Option<TopDown> {
+        let (role, Class::Core { core, .. }) = (top_down_role(part.encoding.config)?, part.class)
+        else {
+            return None;
+        };
+        let core = self.core_pmus().ok()?.get(usize::from(core))?;
+        (core.is_intel() && core.pmu_type == part.encoding.pmu_type).then_some(role)
+    }
+
+    /// The register has four shares on Ice Lake and eight from Golden Cove on. Guests and small cores lack it.
+    fn check_share(&self, core: &CorePmu, number: u64) -> Result<()> {
+        let last_of_level = if number < 0x8400 {
+            "topdown-be-bound"
+        } else {
+            "topdown-mem-bound"
+        };
+        if self.is_in_sysfs(core, "slots")? && self.is_in_sysfs(core, last_of_level)? {
+            return Ok(());
+        }
+        Err(Error::no_event(
+            "This core, or this virtual machine, has no top-down register with that share. The topdown component and \
+             `papi stat -g topdown` use what the core has.",
+        ))
+    }
+
+    /// A driver that does not know the second unit mask drops it, and so counts another event.
+    fn check_second_mask(&self, core: &CorePmu) -> Result<()> {
+        let format = self.device(&core.name).text("format/umask")?;
+        if format.is_none_or(|bits| bits.contains("40-47")) {
+            return Ok(());
+        }
+        Err(Error::no_event(
+            "It needs a second unit mask, which this kernel or virtual machine does not program. Use Linux 6.11 or later.",
+        ))
+    }
+
     /// What goes wrong because the kernel is older than the CPU, and the remedy.
     pub fn kernel_limitation(&self) -> Result<Option<&'static str>> {
         Ok(match self.core_pmus()? {
@@ -43,6 +97,12 @@ impl Pmus {
     /// Refuses the encodings that the kernel would open and that would count nothing, or something else.
     pub(super) fn check_intel_event(&self, core: &CorePmu, encoding: Encoding) -> Result<()> {
         let number = encoding.config & 0xffff;
+        if top_down_role(number) == Some(TopDown::Share) {
+            return self.check_share(core, number);
+        }
+        if encoding.config >> 40 & 0xff != 0 {
+            self.check_second_mask(core)?;
+        }
         let is_fixed = number & 0xff == 0;
         let needs_driver = encoding.config1 != 0 || is_fixed && number != REFERENCE_CYCLES;
         let driver = if needs_driver {
@@ -51,10 +111,6 @@ impl Pmus {
             None
         };
         let cause = match driver {
-            _ if is_fixed && number >= 0x8000 => {
-                "A top-down metric is a rounded share of the slots, not a count. Use an event with a counter of its \
-                 own, such as TOPDOWN:BACKEND_BOUND_SLOTS."
-            }
             _ if is_fixed && number >= 0x0800 => {
                 "Its encoding stands for a fixed counter that no core has, so it would read zero."
             }
@@ -71,6 +127,12 @@ impl Pmus {
     /// Why a kernel that is older than the CPU may miscount this event, or nothing.
     pub(super) fn intel_caveat(&self, core: &CorePmu, encoding: Encoding) -> Result<&'static str> {
         let number = encoding.config & 0xffff;
+        if top_down_role(number) == Some(TopDown::Share) {
+            return Ok(ROUNDED);
+        }
+        if encoding.config1 != 0 && [0x01cd, 0x05d0, 0x100b].contains(&number) {
+            return Ok(NEEDS_PEBS);
+        }
         // By Intel's event lists, these events of retirement run on every general counter.
         let is_unconstrained = matches!(number & 0xff, 0 | 0xc1..=0xc9 | 0xcf);
         if ARCHITECTURAL.contains(&number) || is_unconstrained && !core.spans_core_kinds {

@@ -12,9 +12,9 @@ use crate::components::preset::PRESETS;
 use crate::error::{Error, Result, unless_refused};
 use crate::text::nearest;
 
-/// More names than libpfm4, sysfs and the kernel's generic events together have for one kind of core, even if each
-/// unit mask is listed. Skylake-SP has about 600.
-const NAMES_BESIDE_TABLE: usize = 2048;
+/// More names than the lists, libpfm4, sysfs and the kernel's generic events together have for one kind of core, even if
+/// each unit mask is listed. Cascade Lake has about 1,900.
+const NAMES_BESIDE_TABLE: usize = 4096;
 
 /// No similar name is suggested for a longer one, since comparing it with every name would be slow.
 const LONGEST_COMPARED: usize = 128;
@@ -52,7 +52,7 @@ impl Pmus {
                 .map(|pmu| library.name_count_bound(pmu))
                 .sum::<usize>()
         });
-        let Ok(mut bound @ 1..) = of_vendor else {
+        let mut bound @ 1.. = of_vendor.unwrap_or(0) + self.box_list_bound()? else {
             return Ok(None);
         };
         for pmu in self.devices(scope)? {
@@ -79,6 +79,10 @@ impl Pmus {
             );
         }
         if has_hardware {
+            names.extend(match scope {
+                Scope::Task => self.core_list_names()?,
+                Scope::Uncore => self.box_list_names()?,
+            });
             names.extend(
                 libpfm::with(|library| self.vendor_names(library, scope)).unwrap_or_default(),
             );
@@ -172,6 +176,7 @@ impl Pmus {
             })
         };
         let mut masks = Vec::from_iter(self.table_names()?.iter().filter(is_mask).cloned());
+        masks.extend(self.listed_masks(base)?.into_iter().map(spelt));
         let known = libpfm::with(|library| library.event(base)).ok().flatten();
         masks.extend(
             known

@@ -1,4 +1,4 @@
-//! The modifiers that any event takes: privilege levels, guest and host, and the CPU.
+//! The modifiers that any event takes: privilege levels, guest and host, the CPU, and sampling.
 
 use super::syntax::Attribute;
 use crate::abi::PAPI_EATTR;
@@ -36,20 +36,10 @@ pub enum Letters {
     Unambiguous,
 }
 
-const SAMPLING: &str = "it sets up sampling, which PAPI_overflow does here";
-const PRECISE: &str = "precise sampling changes no count, and is not provided";
-const PINNED: &str = "an event set is already pinned as a whole, unless it is multiplexed";
-const EXCLUSIVE: &str = "an event set cannot claim the whole PMU";
-
-/// Modifiers that are accepted only when switched off, with the reason.
-const REFUSED: [(&str, &str); 6] = [
-    ("period", SAMPLING),
-    ("freq", SAMPLING),
-    ("precise", PRECISE),
-    ("hw_smpl", PRECISE),
-    ("pinned", PINNED),
-    ("excl", EXCLUSIVE),
-];
+/// The kernel's timer cannot sample more often.
+const MOST_FREQUENCY: u64 = 100_000;
+const NOT_PRECISE: &str =
+    "`precise` has no effect: an overflow's address is where the signal arrived.";
 
 #[derive(Debug, Default)]
 pub struct Modifiers {
@@ -61,6 +51,9 @@ pub struct Modifiers {
     guest: Option<bool>,
     host: Option<bool>,
     cpu: Option<u32>,
+    period: Option<u64>,
+    frequency: Option<u64>,
+    is_precise: bool,
 }
 
 impl Modifiers {
@@ -82,18 +75,45 @@ impl Modifiers {
         let slot = match key.as_str() {
             "u" => &mut self.user,
             "k" => &mut self.kernel,
-            "h" => &mut self.hypervisor,
+            "h" | "hv" => &mut self.hypervisor,
             "mg" => &mut self.guest,
             "mh" => &mut self.host,
             "cpu" => {
                 let cpu = attribute.number_up_to(MOST_CPU)? as u32;
                 return set_once(&mut self.cpu, cpu, attribute).map(|()| true);
             }
-            _ => return is_switched_off(attribute),
+            _ => return self.take_sampling(&key, attribute),
         };
         set_once(slot, attribute.flag()?, attribute)?;
         self.bare_level |= key.len() == 1 && attribute.value.is_none();
         Ok(true)
+    }
+
+    /// Only `freq` has an effect. `PAPI_overflow` gives the period, and a set is pinned as a whole or multiplexed.
+    fn take_sampling(&mut self, key: &str, attribute: Attribute) -> Result<bool> {
+        match key {
+            "period" => set_once(
+                &mut self.period,
+                attribute.number_up_to(u64::MAX)?,
+                attribute,
+            )?,
+            "freq" => set_once(
+                &mut self.frequency,
+                attribute.number_up_to(MOST_FREQUENCY)?,
+                attribute,
+            )?,
+            "precise" if attribute.value.is_some() => {
+                self.is_precise |= attribute.number_up_to(3)? > 0
+            }
+            "precise" | "hw_smpl" => self.is_precise |= attribute.flag()?,
+            "pinned" | "excl" => drop(attribute.flag()?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub fn caveat(&self) -> &'static str {
+        if self.is_precise { NOT_PRECISE } else { "" }
     }
 
     fn take_letters(&mut self, attribute: Attribute, letters: Letters) -> Result<bool> {
@@ -122,6 +142,10 @@ impl Modifiers {
     pub fn apply(&self, event: &mut KernelEvent) -> Result<()> {
         if let Some(cpu) = self.cpu {
             event.cpus = vec![cpu];
+        }
+        event.frequency = self.frequency.unwrap_or(0);
+        if event.frequency > 0 && self.period > Some(0) {
+            return Err(refusal("`period` and `freq` exclude each other. Drop one."));
         }
         let class = event.parts.first().map(|part| part.class);
         if self.guest.is_some() || self.host.is_some() {
@@ -182,17 +206,6 @@ impl Modifiers {
         event.levels = Some(levels);
         event.left_to_domain = (left.user || left.kernel || left.hypervisor).then_some(left);
         Ok(())
-    }
-}
-
-/// Whether `attribute` is a modifier that we do not provide, set to its harmless default.
-pub fn is_switched_off(attribute: Attribute) -> Result<bool> {
-    let Some((key, reason)) = REFUSED.iter().find(|(key, _)| attribute.is(key)) else {
-        return Ok(false);
-    };
-    match attribute.flag() {
-        Ok(false) => Ok(true),
-        _ => Err(refusal(format!("Drop the modifier `{key}`: {reason}."))),
     }
 }
 

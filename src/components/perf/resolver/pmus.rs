@@ -1,9 +1,11 @@
 //! A machine's PMUs, and what has been read about them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 
+use super::boxes::UncoreBox;
 use super::core_pmu::Cores;
 use crate::components::perf::encoding::NativeEvent;
 use crate::sys::lock::Lock;
@@ -25,6 +27,8 @@ pub struct Pmus {
     pub(super) table_names: OnceBox<Vec<String>>,
     /// The PMUs' names in sysfs, by their type.
     pub(super) names_by_type: Lock<BTreeMap<u32, String>>,
+    /// The uncore PMUs of each family that the lists have events for.
+    pub(super) boxes: Lock<BTreeMap<&'static str, Arc<[UncoreBox]>>>,
     /// The first spelling of each name, by its upper case.
     pub(super) spellings: Lock<BTreeMap<String, NativeEvent>>,
 }
@@ -36,6 +40,7 @@ impl Pmus {
             cores: OnceBox::new(),
             table_names: OnceBox::new(),
             names_by_type: Lock::default(),
+            boxes: Lock::default(),
             spellings: Lock::default(),
         }
     }

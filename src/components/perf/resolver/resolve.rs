@@ -8,6 +8,7 @@ use super::vendor::Found;
 use super::{CorePmu, Pmus, generic, sysfs};
 use crate::components::perf::encoding::{Class, Encoding, KernelEvent, NativeEvent, Part};
 use crate::error::{Error, Result};
+use crate::formula::add_note;
 
 /// x86's modifiers, as libpfm4 spells them: the key, the bit in `config`, and the largest value.
 const X86_FIELDS: [(&str, u32, u64); 3] = [("e", 18, 1), ("i", 23, 1), ("c", 24, 255)];
@@ -50,6 +51,7 @@ impl NativeEvent {
 
     pub(super) fn with(mut self, modifiers: &Modifiers) -> Result<Self> {
         modifiers.apply(&mut self.kernel)?;
+        add_note(&mut self.note, modifiers.caveat());
         Ok(self)
     }
 }
@@ -72,6 +74,12 @@ impl Pmus {
         let name = name.trim();
         self.look_up(name)?
             .map_err(|hint| self.unknown(name, &hint))
+    }
+
+    /// Whether a name resolves, for a caller that tries several.
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        let unknown = |_| Error::no_event(format!("This CPU has no event {name}."));
+        self.look_up(name)?.map(drop).map_err(unknown)
     }
 
     /// Like [`Self::resolve`], without the slow search for a name that was meant.
@@ -106,9 +114,13 @@ impl Pmus {
             } => (pmu, event, attributes),
             Name::Slashes {
                 pmu,
-                terms,
-                attributes,
+                mut terms,
+                mut attributes,
             } => {
+                // perf writes these between the slashes.
+                let is_modifier = |term: &Attribute| term.is("period") || term.is("freq");
+                attributes.extend(terms.iter().copied().filter(is_modifier));
+                terms.retain(|term| !is_modifier(term));
                 let Some(event) = self.between_slashes(pmu, &terms).map_err(about)? else {
                     return Ok(Err(String::new()));
                 };
@@ -128,6 +140,7 @@ impl Pmus {
             Self::as_raw_code,
             Self::among_tracepoints,
             Self::among_sysfs,
+            Self::as_rapl,
         ];
         if let Some(found) = sources
             .iter()
@@ -135,7 +148,17 @@ impl Pmus {
         {
             return found.map(Ok).map_err(about);
         }
-        self.among_vendors(words).map_err(about)
+        let listed = self.among_core_lists(words).transpose();
+        let listed = listed.or_else(|| self.among_box_lists(words, name.contains('.')).transpose());
+        // libpfm4 may be newer than the lists, or take a modifier that they do not.
+        match listed {
+            Some(Ok(event)) => Ok(Ok(event)),
+            Some(Err(refusal)) => match self.among_vendors(words) {
+                Ok(Ok(event)) => Ok(Ok(event)),
+                _ => Err(about(refusal)),
+            },
+            None => self.among_vendors(words).map_err(about),
+        }
     }
 
     /// The cores that a prefix allows. None, if it names something else.
@@ -270,7 +293,16 @@ impl Pmus {
 
     /// `pmu::event` for any PMU in sysfs, and the bare name of an event that every core PMU has there.
     fn among_sysfs(&self, words: Words) -> Result<Option<NativeEvent>> {
-        let cores = self.cores_named(words.pmu)?;
+        let mut cores = self.cores_named(words.pmu)?;
+        // libpfm4 has the top-down register's events as `perf::slots` and `perf::topdown-retiring`.
+        if words
+            .pmu
+            .is_some_and(|prefix| prefix.eq_ignore_ascii_case("perf"))
+        {
+            for core in self.core_pmus()? {
+                cores.extend(self.is_in_sysfs(core, "slots")?.then_some(core));
+            }
+        }
         for core in &cores {
             if !self.is_in_sysfs(core, words.event)? {
                 return Ok(None);

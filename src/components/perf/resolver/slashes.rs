@@ -1,17 +1,15 @@
 //! perf's `pmu/terms/` names, for any PMU in sysfs.
 
-use std::collections::BTreeSet;
-
 use perf_event_open_sys::bindings::{PERF_TYPE_SOFTWARE, PERF_TYPE_TRACEPOINT};
 
 use super::syntax::{self, Attribute};
 use super::sysfs::{Device, device_names};
-use super::{Pmus, generic, modifiers};
+use super::{Pmus, generic};
 use crate::components::perf::encoding::{Class, Encoding, NativeEvent, Part};
 use crate::error::{Error, Result};
 
 /// Whether `typed` names `device`, or, as in perf, a family that it is in: `imc` and `uncore_imc` for `uncore_imc_0`.
-fn is_in_family(device: &str, typed: &str) -> bool {
+pub(super) fn is_in_family(device: &str, typed: &str) -> bool {
     let family = device
         .rsplit_once('_')
         .filter(|(_, box_number)| box_number.parse::<u32>().is_ok());
@@ -72,14 +70,8 @@ impl Pmus {
                 None => sum = Some(event),
             }
         }
-        // AMD's and NVIDIA's boxes each belong to one socket. Intel's have a CPU of every socket in their mask.
-        if let Some(sum) = sum
-            .as_mut()
-            .filter(|sum| masks.iter().any(|mask| *mask != sum.kernel.cpus))
-        {
-            sum.kernel.cpus = Vec::from_iter(BTreeSet::from_iter(masks.concat()));
-            sum.kernel.part_cpus = masks;
-        }
+        sum.iter_mut()
+            .for_each(|sum| sum.kernel.count_on_masks(masks.clone()));
         Ok(sum)
     }
 
@@ -116,9 +108,11 @@ impl Pmus {
                 .filter(|_| term.key.contains(|c: char| c.is_ascii_digit()))
             {
                 encoding.config = config;
+            } else if let Some(listed) = self.listed_term(device, term)? {
+                encoding = Encoding { pmu_type, ..listed };
             } else if term.value.is_none() && terms.len() == 1 {
                 return self.generic_on(device, term.key);
-            } else if !term.is("name") && !modifiers::is_switched_off(term)? {
+            } else if !term.is("name") {
                 set_term(device, &mut encoding, term)?;
             }
         }
@@ -133,6 +127,14 @@ impl Pmus {
                 .and_then(|scale| scale.parse().ok());
         }
         Ok(Some(event))
+    }
+
+    /// A name from the built-in lists. Those of the kernel's generic events keep their meaning.
+    fn listed_term(&self, device: Device, term: Attribute) -> Result<Option<Encoding>> {
+        if term.value.is_some() || generic::find(term.key, &mut Vec::new())?.is_some() {
+            return Ok(None);
+        }
+        self.listed_on(device, term.key)
     }
 
     /// `cpu_core/cycles/`.
@@ -186,7 +188,7 @@ impl Pmus {
     }
 }
 
-fn set_term(device: Device, encoding: &mut Encoding, term: Attribute) -> Result<()> {
+pub(super) fn set_term(device: Device, encoding: &mut Encoding, term: Attribute) -> Result<()> {
     let value = if term.value.is_some() {
         term.number_up_to(u64::MAX)?
     } else {

@@ -188,7 +188,11 @@ fn a_refusal_names_its_cause() {
     skylake.refuses("dummy", PAPI_ENOEVNT, "zero");
     skylake.refuses("context-switches:u", PAPI_EATTR, "zero");
     skylake.refuses("cycles:u=0:k=0", PAPI_EATTR, "nothing is counted");
-    skylake.refuses("cycles:period=1000", PAPI_EATTR, "PAPI_overflow");
+    skylake.refuses(
+        "cycles:period=1000:freq=10",
+        PAPI_EATTR,
+        "exclude each other",
+    );
     // These tests may run on the CPU that libpfm4 knows the event from.
     let other_vendors = skylake.pmus.resolve("RETIRED_SSE_AVX_FLOPS:ANY");
     assert_eq!(other_vendors.unwrap_err().code(), PAPI_ENOEVNT);

@@ -1,4 +1,4 @@
-//! The vendors' events that only libpfm4 knows.
+//! The vendors' events that the built-in lists lack, and an installed libpfm4 knows.
 
 use std::env;
 
@@ -7,15 +7,13 @@ use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
 use super::modifiers::{Letters, Modifiers};
 use super::syntax::Words;
 use super::sysfs::{self, device_names};
-use super::{CorePmu, Pmus, syntax};
+use super::{CorePmu, Pmus, descriptions, syntax};
 use crate::components::perf::encoding::{Encoding, NativeEvent};
 use crate::components::perf::libpfm::{self, Libpfm, NOT_FOUND, PmuKind};
+use crate::components::perf::lists::ARCHITECTURAL;
 use crate::components::perf::table;
 use crate::error::{Error, Result};
 use crate::sys::perf::{Attributes, further_configs};
-
-/// Intel's architectural events, which mean the same on all its cores.
-const ARCHITECTURAL: &str = "ix86arch";
 
 /// An event or, for an unknown name, a hint for the error message. The hint may be empty.
 pub(super) type Found = std::result::Result<NativeEvent, String>;
@@ -126,21 +124,7 @@ impl Pmus {
             }
             _ => self.on_pmu_of_type(encoding)?,
         };
-        let is_named = |mask: &str| {
-            name.split(':')
-                .skip(1)
-                .any(|word| word.eq_ignore_ascii_case(mask))
-        };
-        let meanings = known
-            .unit_masks
-            .iter()
-            .filter(|(mask, _)| is_named(mask))
-            .map(|(_, meaning)| meaning.as_str());
-        event.description = [known.description.as_str()]
-            .into_iter()
-            .chain(meanings)
-            .collect::<Vec<_>>()
-            .join(": ");
+        event.description = descriptions::with_masks(&known, name);
         Ok(Some(event))
     }
 

@@ -1,7 +1,6 @@
 //! All tables: the user's, then the built-in ones. Each is parsed on first use.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::Path;
 
 use once_cell::race::OnceBox;
 
@@ -9,10 +8,10 @@ use super::contents::{CoreRole, Table};
 use super::parse::{self, Source};
 use crate::error::{Error, Result};
 use crate::machine::cpu::Identity;
+use crate::sys::environment;
 use crate::text;
 
 const VARIABLE: &str = "PAPIX_CPU_TABLES";
-const MAX_USER_FILES: usize = 64;
 
 macro_rules! built_in {
     ($($stem:ident)*) => {
@@ -44,7 +43,7 @@ impl TableRegistry {
     pub fn system() -> Result<&'static Self> {
         static SYSTEM: OnceBox<TableRegistry> = OnceBox::new();
         SYSTEM.get_or_try_init(|| {
-            let registry = match env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
+            let registry = match environment::path(VARIABLE) {
                 Some(path) => Self::with_files(path.as_ref()).map_err(|e| e.about(VARIABLE))?,
                 None => Self::built_in(),
             };
@@ -60,7 +59,7 @@ impl TableRegistry {
     ///
     /// Their text stays in memory for the life of the process.
     pub fn with_files(path: &Path) -> Result<Self> {
-        let files = files_at(path)?;
+        let files = text::files_at(path)?;
         let mut sources = Vec::new();
         for file in &files {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -114,27 +113,6 @@ impl TableRegistry {
     }
 }
 
-fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let unreadable = |cause| Error::system(format_args!("list {}", path.display()), &cause);
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
-        if name.ends_with(".txt") && !name.starts_with('.') {
-            files.push(entry.path());
-        }
-        if files.len() > MAX_USER_FILES {
-            let cause = format!("The folder has more than {MAX_USER_FILES} tables.");
-            return Err(Error::invalid(cause).about(path.display()));
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
 /// The table for a core of this CPU. Every Arm core has one.
 pub fn for_cpu(cpu: &Identity, role: CoreRole) -> Result<Option<&'static Table>> {
     TableRegistry::system()?.for_cpu(cpu, role)
@@ -170,6 +148,6 @@ mod tests {
     #[test]
     fn every_file_in_the_folder_is_built_in() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/cpus");
-        assert_eq!(files_at(&folder).unwrap().len(), BUILT_IN.len());
+        assert_eq!(text::files_at(&folder).unwrap().len(), BUILT_IN.len());
     }
 }
