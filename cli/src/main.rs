@@ -3,6 +3,7 @@
 #[allow(unsafe_code)]
 mod child;
 mod doctor;
+mod groups;
 mod manuals;
 mod output;
 mod report;
@@ -27,6 +28,7 @@ enum Papi {
     Run(run::Args),
     Doctor(doctor::Args),
     Stat(stat::Args),
+    Groups(groups::Args),
     /// Merge the region reports of a job over its threads and ranks
     Report(report::Args),
     #[command(flatten)]
@@ -57,6 +59,7 @@ fn dispatch(program: &str) -> anyhow::Result<ExitCode> {
         Papi::Run(args) => run::run(args),
         Papi::Doctor(args) => doctor::run(args),
         Papi::Stat(args) => stat::run(args),
+        Papi::Groups(args) => groups::run(args),
         Papi::Report(args) => report::run(args),
         Papi::Utility(utility) => utility.run(),
         Papi::HlOutputWriter(args) => report::run_writer(args),

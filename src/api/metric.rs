@@ -22,14 +22,34 @@ pub struct MetricGroup(&'static Group);
 pub struct Metric(Chosen);
 
 impl MetricGroup {
-    /// Every group.
+    /// Every built-in group.
     pub fn all() -> impl ExactSizeIterator<Item = Self> {
         metrics::GROUPS.iter().map(Self)
     }
 
-    /// Finds a group by its name, in any case.
+    /// The built-in groups, and those in the file or folder that the variable `PAPIX_GROUPS` names.
+    pub fn with_users() -> Result<Vec<Self>> {
+        Ok(enter(metrics::all)?.into_iter().map(Self).collect())
+    }
+
+    /// Finds a group by its name, in any case, or by the path of its `.txt` file.
+    pub fn find(name: &str) -> Result<Self> {
+        enter(|| metrics::find(name)).map(Self)
+    }
+
+    /// Like [`Self::find`], without the reason for a failure.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|group| group.name().eq_ignore_ascii_case(name))
+        Self::find(name).ok()
+    }
+
+    /// Its file.
+    pub fn text(self) -> &'static str {
+        self.0.text
+    }
+
+    /// A line on its subject. This fails if its file has a bad line.
+    pub fn about(self) -> Result<&'static str> {
+        Ok(enter(|| self.0.parse())?.about)
     }
 
     /// Its name.
@@ -45,14 +65,42 @@ impl MetricGroup {
 }
 
 impl Metric {
+    /// A metric as a region report records it, over those of `events` that its formula names.
+    pub fn recorded(
+        name: &str,
+        formula: &str,
+        range: Option<(f64, f64)>,
+        events: &[&str],
+    ) -> Result<Self> {
+        let range = range.map(|(low, high)| [low, high]);
+        Chosen::recorded(name, formula, range, events)
+            .map(Self)
+            .map_err(Error)
+    }
+
     /// Its name, such as "Instructions per cycle".
     pub fn name(&self) -> &str {
-        self.0.name
+        &self.0.name
     }
 
     /// Its unit, which may be empty.
     pub fn unit(&self) -> &str {
-        self.0.unit
+        &self.0.unit
+    }
+
+    /// What the figure means. It may be empty.
+    pub fn meaning(&self) -> &str {
+        &self.0.meaning
+    }
+
+    /// Its formula over events. It is empty if this machine has none.
+    pub fn formula(&self) -> &str {
+        self.0.text()
+    }
+
+    /// The caveats of its formula, without those of its events. It may be empty.
+    pub fn note(&self) -> &str {
+        self.0.note()
     }
 
     /// Whether this machine can count each of its events.

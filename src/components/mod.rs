@@ -7,6 +7,7 @@ pub mod defaults;
 mod descriptor;
 pub mod emulated;
 mod files;
+pub mod groups;
 mod native;
 pub mod perf;
 pub mod preset;
@@ -19,6 +20,7 @@ mod source;
 mod sysdetect;
 #[cfg(test)]
 pub mod test_gpu;
+mod topdown;
 
 use std::env;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -52,6 +54,7 @@ static ALL: &[&dyn Component] = &[
     &files::infiniband::INFINIBAND,
     &sde::Sde,
     &sysdetect::Sysdetect,
+    &topdown::Topdown,
     #[cfg(test)]
     &test_gpu::TestGpu,
 ];

@@ -7,11 +7,13 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::amount::Amount;
+use super::computed::Recorded;
 
 pub const NAME: &str = "name";
 pub const PARENT: &str = "parent_region_id";
@@ -49,6 +51,7 @@ pub struct Unfinished {
 pub struct Extension {
     pub dropped_events: BTreeMap<String, Dropped>,
     pub unfinished_regions: BTreeMap<String, Unfinished>,
+    pub metrics: IndexMap<String, Recorded>,
 }
 
 /// All of a report but its regions.

@@ -1,6 +1,7 @@
 //! `papi report`: the region reports of a job, merged over its threads and ranks.
 
 mod amount;
+mod computed;
 mod files;
 mod input;
 mod page;

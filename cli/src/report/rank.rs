@@ -53,6 +53,9 @@ pub struct Totals {
     /// The records behind the sums: those that are not inside a region of the same name.
     pub records: u64,
     pub time: Amount,
+    /// The time of the thread that spent the most here.
+    pub longest_thread: Amount,
+    time_on_this_thread: Amount,
     pub events: IndexMap<String, EventSum>,
     /// For each of [`RATIOS`], its two sums over the records that have both.
     pub ratios: [(f64, f64); RATIOS.len()],
@@ -115,7 +118,7 @@ impl Totals {
             .filter_map(|(key, value)| Some((key, Amount::of(value)?)))
         {
             match key {
-                TIME => self.time += amount,
+                TIME => self.time_on_this_thread += amount,
                 CYCLES => {}
                 _ => {
                     let event = entry(&mut self.events, key).1;
@@ -136,6 +139,9 @@ impl Totals {
 
     fn end_thread(&mut self) {
         (self.threads, self.is_on_this_thread) = (self.threads + 1, false);
+        let time = std::mem::take(&mut self.time_on_this_thread);
+        self.time += time;
+        self.longest_thread = std::cmp::max_by(self.longest_thread, time, Amount::order);
         for event in self.events.values_mut() {
             let own = std::mem::take(&mut event.this_thread);
             event.sum += own;

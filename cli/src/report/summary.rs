@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use super::amount::Amount;
+use super::computed::{self, Computed, Operands};
 use super::files::{self, Skipped, Source};
 use super::input::Definition;
 use super::rank::{RATIOS, Rank, Totals};
@@ -23,6 +24,7 @@ pub enum Mark {
     Emulated,
     Exact,
     Modelled,
+    Approximate,
     Multiplexed,
     Partial,
     Instant,
@@ -38,6 +40,10 @@ impl Mark {
             ),
             Self::Exact => ("exact", "the emulator counted every instruction"),
             Self::Modelled => ("modelled", "computed from the emulator's model of a CPU"),
+            Self::Approximate => (
+                "approximate",
+                "the CPU counts only something like it, as the note says",
+            ),
             Self::Multiplexed => (
                 "multiplexed",
                 "estimated from the event's turns on a counter",
@@ -133,6 +139,11 @@ impl Spread {
         self.marks.extend(marks);
     }
 
+    fn has_total(&self) -> bool {
+        let is_shared = self.marks.contains(&Mark::Shared) && self.ranks > 1;
+        !is_shared && !self.marks.contains(&Mark::Instant)
+    }
+
     fn metric(self, name: &str, total: Option<Amount>) -> Metric {
         Metric {
             name: name.to_owned(),
@@ -147,6 +158,14 @@ impl Spread {
     }
 }
 
+/// A group's metric, over the ranks so far.
+struct Merging {
+    spread: Spread,
+    metric: papi::Metric,
+    /// Summed over the ranks. `None` once two have different formulas, as on different CPUs.
+    operands: Option<Operands>,
+}
+
 #[derive(Default)]
 struct Merged {
     threads: u64,
@@ -154,6 +173,7 @@ struct Merged {
     seconds: Spread,
     nanoseconds: Amount,
     ratios: [(Spread, f64, f64); RATIOS.len()],
+    computed: IndexMap<String, Merging>,
     events: IndexMap<String, Spread>,
     bins: Vec<Option<Bin>>,
 }
@@ -164,6 +184,7 @@ fn marks_of(definition: &Definition, is_partial: bool) -> impl Iterator<Item = M
         (emulation.is_some(), Mark::Emulated),
         (emulation == Some("exact"), Mark::Exact),
         (emulation == Some("modelled"), Mark::Modelled),
+        (papi::is_approximate(&definition.note), Mark::Approximate),
         (definition.is_multiplexed(), Mark::Multiplexed),
         (is_partial, Mark::Partial),
         (definition.is_instant(), Mark::Instant),
@@ -224,6 +245,40 @@ impl Merged {
         }
     }
 
+    fn add_computed(
+        &mut self,
+        computed: &Computed,
+        totals: &Totals,
+        definitions: &BTreeMap<String, Definition>,
+        rank: u64,
+    ) {
+        let operands = computed.operands(totals, definitions);
+        let Some((value, operands)) =
+            operands.and_then(|own| Some((own.value(&computed.metric)?, own)))
+        else {
+            return;
+        };
+        let of_events = computed
+            .events()
+            .into_iter()
+            .filter_map(|event| definitions.get(event));
+        let marks = of_events.flat_map(|definition| marks_of(definition, false));
+        let marks = marks.filter(|&mark| mark != Mark::Exact || !computed.metric.is_rate());
+        let merging = (self.computed.entry(computed.title.clone())).or_insert_with(|| Merging {
+            spread: Spread::default(),
+            metric: computed.metric.clone(),
+            operands: Some(Operands::default()),
+        });
+        let marks = marks.chain(computed.is_approximate.then_some(Mark::Approximate));
+        merging.spread.add(Amount::Real(value), rank, marks);
+        let is_alike = merging.metric.formula() == computed.metric.formula()
+            && merging.metric.events().ok() == computed.metric.events().ok();
+        match &mut merging.operands {
+            Some(sum) if is_alike => sum.add(&operands),
+            other => *other = None,
+        }
+    }
+
     fn add_to_bin(&mut self, bin: usize, seconds: f64) {
         self.bins.resize(self.bins.len().max(bin + 1), None);
         let Bin { min, max } = self.bins[bin].unwrap_or(Bin {
@@ -252,17 +307,32 @@ impl Merged {
         for (ratio, (spread, numerator, denominator)) in RATIOS
             .iter()
             .zip(self.ratios)
-            .filter(|(_, merged)| merged.0.ranks > 0)
+            .filter(|(ratio, merged)| merged.0.ranks > 0 && !self.computed.contains_key(ratio.name))
         {
             metrics.push(marked(spread).metric(
                 ratio.name,
                 Some(Amount::Real(numerator / denominator * ratio.scale)),
             ));
         }
+        for (
+            title,
+            Merging {
+                mut spread,
+                metric,
+                operands,
+            },
+        ) in self.computed
+        {
+            if spread.marks.contains(&Mark::Modelled) {
+                spread.marks.remove(&Mark::Exact);
+            }
+            let total = operands
+                .filter(|_| spread.has_total())
+                .and_then(|sum| sum.value(&metric));
+            metrics.push(marked(spread).metric(&title, total.map(Amount::Real)));
+        }
         for (event, spread) in self.events {
-            let is_shared = spread.marks.contains(&Mark::Shared) && spread.ranks > 1;
-            let total =
-                (!is_shared && !spread.marks.contains(&Mark::Instant)).then_some(spread.sum);
+            let total = spread.has_total().then_some(spread.sum);
             metrics.push(marked(spread).metric(&event, total));
         }
         Region {
@@ -323,9 +393,13 @@ impl Summary {
         let mut regions = IndexMap::<String, Merged>::new();
         summary.skipped_files = files::read_each(sources, |place, source| {
             let rank = Rank::read(&source.path)?;
+            let metrics = computed::metrics_of(&rank.header)?;
             for (name, totals) in rank.regions {
                 let merged = regions.entry(name).or_default();
                 merged.add(&totals, &rank.header.definitions, source.rank);
+                for metric in &metrics {
+                    merged.add_computed(metric, &totals, &rank.header.definitions, source.rank);
+                }
                 if keeps_bins {
                     merged.add_to_bin(place / per_bin, totals.time.real() / 1e9);
                 }
@@ -356,6 +430,14 @@ impl Summary {
                 .entry(event)
                 .or_default()
                 .insert(definition.note);
+        }
+        for (name, metric) in header
+            .extension
+            .metrics
+            .into_iter()
+            .filter(|(_, own)| !own.note.is_empty())
+        {
+            (self.event_notes.entry(name).or_default()).insert(metric.note);
         }
         for (event, dropped) in header.extension.dropped_events {
             self.dropped_events.entry(event).or_insert(dropped.reason);

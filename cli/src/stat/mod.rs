@@ -14,15 +14,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use clap::builder::PossibleValuesParser;
-use papi::{Component, Event, Metric, MetricGroup, emulator};
+use papi::{Component, Event, Metric, emulator};
 use tempfile::NamedTempFile;
 
 use crate::child::{self, Supervised};
 use crate::output::{self, Format};
 use crate::run::prefix::Prefix;
 use crate::run::{LAUNCHER_FAILED, program, status_for};
-use selection::{Counter, Selection};
+use crate::utilities::Suggest;
+use selection::Selection;
 use summary::Summary;
 
 /// Energy counters take minutes to wrap around.
@@ -43,15 +43,15 @@ pub struct Args {
     /// Events of any components, separated by commas
     #[arg(short, long = "events", value_name = "EVENTS")]
     events: Vec<String>,
-    /// Groups of metrics, separated by commas
+    /// Groups of metrics or their .txt files, separated by commas. `papi groups` lists them
     #[arg(
         short,
         long = "groups",
         value_name = "GROUPS",
         value_delimiter = ',',
-        ignore_case = true
+        value_parser = Suggest::GROUPS,
+        hide_possible_values = true
     )]
-    #[arg(value_parser = PossibleValuesParser::new(MetricGroup::all().map(MetricGroup::name)))]
     groups: Vec<String>,
     /// Count with the emulator, for machines that have no hardware counters
     #[arg(long)]
@@ -80,14 +80,11 @@ fn select(args: &Args, notes: &mut Vec<String>) -> Result<Selection> {
     if args.kernel && !Component::CPU.may_count_kernel() {
         bail!("this user may not count in kernel mode. `papi doctor` gives the remedy.");
     }
-    let mut selection = Selection {
-        in_kernel: args.kernel,
-        ..Selection::default()
-    };
+    let mut selection = Selection::new(args.kernel);
     for name in args.events.iter().flat_map(|list| Event::split_list(list)) {
         selection.add_named(&name)?;
     }
-    for group in &args.groups {
+    for group in args.groups.iter().filter(|name| !name.trim().is_empty()) {
         selection.add_group(group, |_| true)?;
     }
     if args.events.is_empty() && args.groups.is_empty() {
@@ -99,7 +96,7 @@ fn select(args: &Args, notes: &mut Vec<String>) -> Result<Selection> {
             selection.add_group(group, Metric::is_available)?;
         }
         (selection.metrics).retain(|chosen| !(args.emulate && chosen.metric.is_rate()));
-        if let Err(error) = Counter::open("PAPI_TOT_INS", args.kernel) {
+        if let Err(error) = Selection::new(args.kernel).open("PAPI_TOT_INS") {
             notes.push(format!("No hardware events. {}", row::reason(&error)));
         }
     } else if selection.counters().next().is_none() {
@@ -189,6 +186,15 @@ fn count(args: &Args) -> Result<Outcome> {
     }
     let counts = selection.stop();
     let (events, metrics) = row::rows(&selection, &counts, seconds);
+    if metrics
+        .iter()
+        .any(|row| row.coverage.is_some_and(|share| share < 1.0))
+    {
+        notes.push(
+            "The events did not all fit, and were multiplexed: a scaled metric is an estimate."
+                .to_owned(),
+        );
+    }
     let summary = Summary {
         command: args
             .command

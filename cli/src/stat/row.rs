@@ -21,6 +21,8 @@ pub struct Row {
     /// On a hybrid CPU, the PMUs of the cores that it was counted on, if those are not all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub only_on: Vec<&'static str>,
+    /// Its note says that the CPU counts only something like it.
+    pub approximate: bool,
     /// A caveat, or why it was not counted.
     pub note: String,
 }
@@ -49,7 +51,7 @@ fn number(value: Value) -> Result<Number, String> {
 
 impl Row {
     /// A row with the caveats of the events that it is made of.
-    fn new(name: &str, unit: &str, figure: Figure, counters: &[&Counter]) -> Self {
+    fn new(name: &str, unit: &str, figure: Figure, counters: &[&Counter], caveat: &str) -> Self {
         let (name, unit) = (name.to_owned(), unit.to_owned());
         let (value, source, coverage) = match figure {
             Ok(figure) => figure,
@@ -69,7 +71,9 @@ impl Row {
         let only_on: Vec<_> = only_on.into_iter().copied().collect();
         // The source says all that an emulated event's note does.
         let noted = infos.filter(|info| info.emulated.is_none() && !info.note.is_empty());
-        let mut notes: IndexSet<_> = noted.map(|info| info.note.clone()).collect();
+        let notes = noted.map(|info| info.note.as_str()).chain([caveat]);
+        let notes = notes.flat_map(|note| note.split_inclusive(". "));
+        let mut notes: IndexSet<_> = notes.map(|sentence| sentence.trim().to_owned()).collect();
         if !only_on.is_empty() {
             notes.insert(format!(
                 "Holds only what happened on the cores of {}, and nothing for the program's time on the others.",
@@ -85,6 +89,7 @@ impl Row {
             coverage: Some(coverage),
             scope: Some(if counts_program { "program" } else { "machine" }),
             only_on,
+            approximate: notes.iter().any(|note| papi::is_approximate(note)),
             note: Vec::from_iter(notes).join(" "),
         }
     }
@@ -115,7 +120,7 @@ pub fn rows(
             .and_then(|count| Ok((number(count.value)?, count.source, count.coverage)));
         let counter = chosen.counter.as_ref().ok();
         let unit = counter.map_or("", |counter| &counter.info.units);
-        Row::new(&chosen.name, unit, figure, counter.as_slice())
+        Row::new(&chosen.name, unit, figure, counter.as_slice(), "")
     };
     let of_metric = |chosen: &ChosenMetric| {
         let operands = chosen.operands.iter().flatten();
@@ -126,6 +131,7 @@ pub fn rows(
             chosen.metric.unit(),
             figure,
             &counters,
+            chosen.metric.note(),
         )
     };
     (

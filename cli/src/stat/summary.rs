@@ -106,8 +106,9 @@ impl Summary {
                     .map(|share| format!("{:.1}%", (share * 1000.0).floor() / 10.0))
                     .unwrap_or_default(),
                 format!(
-                    "{}{scope}{}",
+                    "{}{}{scope}{}",
                     row.source,
+                    if row.approximate { ", approximate" } else { "" },
                     footnote
                         .map(|index| format!(" [{}]", index + 1))
                         .unwrap_or_default()

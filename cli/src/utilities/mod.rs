@@ -21,6 +21,8 @@ mod subject;
 mod suggest;
 mod xml;
 
+pub use suggest::Suggest;
+
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -3,13 +3,18 @@
 use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use papi::{CpuTable, Event};
+use papi::{CpuTable, Event, MetricGroup};
 
 #[derive(Clone, Copy)]
 pub struct Suggest(fn() -> Vec<String>);
 
 impl Suggest {
     pub const PRESETS: Self = Self(|| Event::presets().map(|preset| preset.to_string()).collect());
+    pub const GROUPS: Self = Self(|| {
+        MetricGroup::all()
+            .map(|group| group.name().to_owned())
+            .collect()
+    });
     pub const CPUS: Self = Self(|| {
         let tables = CpuTable::all().unwrap_or_default();
         tables.iter().map(|table| table.name().to_owned()).collect()

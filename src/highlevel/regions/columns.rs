@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::groups::group_named;
 use super::settings::{Settings, warn};
 use super::split_event_list;
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECNFLCT, PAPI_ENOMEM, PAPI_ESYS};
@@ -12,6 +13,7 @@ use crate::components::perf::resolver::generic_names;
 use crate::error::{Error, Result};
 use crate::events::{self, Event};
 use crate::eventset::check_countable;
+use crate::metrics::Chosen;
 use crate::sys::lock::Lock;
 
 /// In place of a value that was not measured. As a `double` it is -0, which the arithmetic here never gives.
@@ -48,6 +50,10 @@ pub struct Columns {
     pub kinds: Vec<Kind>,
     /// Why each event was left out, of all regions or of some.
     pub dropped: Lock<BTreeMap<String, String>>,
+    /// Those of the groups in `PAPI_EVENTS`.
+    pub(super) metrics: Vec<Chosen>,
+    /// The components that multiplex because the groups do not fit.
+    pub crowded: Vec<usize>,
     are_defaults: bool,
 }
 
@@ -146,14 +152,21 @@ impl Columns {
             events: Vec::new(),
             kinds: vec![Kind::default(); CLOCKS.len()],
             dropped: Lock::default(),
+            metrics: Vec::new(),
+            crowded: Vec::new(),
             are_defaults: false,
         };
         let wanted = split_event_list(&settings.events);
         for (name, is_instant) in wanted.iter().map(|item| split_suffix(item)) {
-            if let Err(error) = columns.add(name, is_instant) {
+            let added = match group_named(name) {
+                Some(group) => group.and_then(|group| columns.add_group(group, settings)),
+                None => columns.add(name, is_instant),
+            };
+            if let Err(error) = added {
                 columns.note_dropped(name, &error, settings);
             }
         }
+        columns.multiplex_where_needed(settings);
         if columns.events.is_empty() {
             if !wanted.is_empty() {
                 warn(
@@ -176,7 +189,12 @@ impl Columns {
         columns
     }
 
-    fn add(&mut self, typed: &str, wants_instant: bool) -> Result<()> {
+    pub(super) fn truncate(&mut self, events: usize) {
+        self.events.truncate(events);
+        self.kinds.truncate(CLOCKS.len() + events);
+    }
+
+    pub(super) fn add(&mut self, typed: &str, wants_instant: bool) -> Result<()> {
         let event = find(typed)?;
         let is_instant = wants_instant
             || event

@@ -138,9 +138,36 @@ impl Report<'_> {
                 json.object(name, |json| json.text("reason", reason))
             })
         })?;
+        self.write_metrics(json)?;
         json.object("unfinished_regions", |json| {
             (self.unfinished().iter()).try_for_each(|(name, calls)| {
                 json.object(name, |json| json.text("calls", &calls.to_string()))
+            })
+        })
+    }
+
+    /// Only the formulas: `papi report` computes the values from the totals.
+    fn write_metrics(&self, json: &mut Objects<impl Write>) -> io::Result<()> {
+        let mut metrics = self.setup.columns.counted_metrics().peekable();
+        if metrics.peek().is_none() {
+            return Ok(());
+        }
+        json.object("metrics", |json| {
+            metrics.try_for_each(|metric| {
+                let [min, max] = (metric.range).map_or(Default::default(), |range| {
+                    range.map(|bound| bound.to_string())
+                });
+                let members = [
+                    ("formula", metric.text()),
+                    ("unit", &metric.unit),
+                    ("note", metric.note()),
+                    ("min", &min),
+                    ("max", &max),
+                ];
+                let mut members = members.into_iter().filter(|(_, value)| !value.is_empty());
+                json.object(&metric.name, |json| {
+                    members.try_for_each(|(key, value)| json.text(key, value))
+                })
             })
         })
     }
@@ -156,6 +183,9 @@ impl Report<'_> {
                 json.text("type", if kind.is_instant { "instant" } else { "delta" })?;
                 if let Some(kind) = column.emulation() {
                     json.text("emulated", kind)?;
+                }
+                if event.is_approximate() {
+                    json.text("approximate", "1")?;
                 }
                 if !event.note.is_empty() {
                     json.text("note", &event.note)?;

@@ -4,6 +4,7 @@ mod append_log;
 mod columns;
 mod faults;
 mod folder;
+mod groups;
 mod job;
 mod json;
 pub mod list;

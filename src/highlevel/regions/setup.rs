@@ -14,5 +14,6 @@ pub struct Setup {
 impl Setup {
     pub fn multiplexes(&self, component: usize) -> bool {
         self.settings.multiplexes && components::get(component).multiplexes()
+            || self.columns.crowded.contains(&component)
     }
 }

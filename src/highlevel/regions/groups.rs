@@ -1,0 +1,98 @@
+//! The metric groups in `PAPI_EVENTS`: their events become columns, and the report records their formulas.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::columns::Columns;
+use super::settings::{Settings, warn};
+use crate::abi::{PAPI_ECNFLCT, PAPI_ECOUNT};
+use crate::error::{Error, Result};
+use crate::eventset::PrivateSet;
+use crate::metrics::{self, Chosen, Group};
+use crate::{components, events};
+
+/// Makes a name that is both an event's and a group's, such as `branches`, mean the group.
+const PREFIX: &str = "group:";
+
+/// `None` if the item is meant as an event. Upstream knows no groups, so an event of the same name comes first.
+pub fn group_named(item: &str) -> Option<Result<&'static Group>> {
+    match item.split_at_checked(PREFIX.len()) {
+        Some((start, name)) if start.eq_ignore_ascii_case(PREFIX) => Some(metrics::find(name)),
+        _ if item.to_ascii_lowercase().ends_with(".txt") => Some(metrics::find(item)),
+        _ if item.contains([':', '/']) || components::preset::has_prefix(item) => None,
+        _ => match metrics::all() {
+            // Intel's event TOPDOWN has no use without a unit mask.
+            Ok(_) if item.eq_ignore_ascii_case("topdown") => Some(metrics::find(item)),
+            Ok(_) => metrics::find(item)
+                .ok()
+                .filter(|_| events::code_of(item).is_err())
+                .map(Ok),
+            Err(error) => events::code_of(item).is_err().then_some(Err(error)),
+        },
+    }
+}
+
+impl Columns {
+    /// A metric that cannot be counted is named once, as an event is.
+    pub(super) fn add_group(&mut self, group: &Group, settings: &Settings) -> Result<()> {
+        for metric in group.choose_formulas()? {
+            if self.metrics.iter().any(|own| own.name == metric.name) {
+                continue;
+            }
+            let before = self.events.len();
+            let added = (metric.events())
+                .and_then(|events| events.iter().try_for_each(|name| self.add(name, false)));
+            match added {
+                Ok(()) => self.metrics.push(metric),
+                Err(error) => {
+                    self.truncate(before);
+                    self.note_dropped(&metric.name, &error, settings);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the components whose counters cannot hold a group's events take turns.
+    pub(super) fn multiplex_where_needed(&mut self, settings: &Settings) {
+        if self.metrics.is_empty() || settings.multiplexes {
+            return;
+        }
+        let owners = BTreeSet::from_iter(self.events.iter().map(|column| column.event.component));
+        for component in owners
+            .into_iter()
+            .filter(|&own| components::get(own).multiplexes())
+        {
+            let mut codes = BTreeSet::new();
+            let events = self.events.iter().map(|column| &column.event);
+            let mut events =
+                events.filter(|event| event.component == component && codes.insert(event.code));
+            let added = PrivateSet::create()
+                .and_then(|set| events.try_for_each(|event| set.add(event.clone())));
+            if added.is_err_and(|error: Error| [PAPI_ECNFLCT, PAPI_ECOUNT].contains(&error.code()))
+            {
+                self.crowded.push(component);
+            }
+        }
+        if !self.crowded.is_empty() {
+            warn(
+                "The events of PAPI_EVENTS need more counters than there are, so they are multiplexed: counts and metrics are estimates.",
+            );
+        }
+    }
+
+    /// The metrics whose events have all been counted.
+    pub fn counted_metrics(&self) -> impl Iterator<Item = &Chosen> {
+        let was_counted = |name: &&str| {
+            let mut columns = self.events.iter();
+            columns.any(|column| {
+                column.name.eq_ignore_ascii_case(name) && column.was_counted.load(Relaxed)
+            })
+        };
+        (self.metrics.iter()).filter(move |metric| {
+            metric
+                .events()
+                .is_ok_and(|events| events.iter().all(was_counted))
+        })
+    }
+}
