@@ -50,7 +50,7 @@ TEST(emulated_events_are_marked)
         CHECK(strcasestr(info.note, "emulat"));
         emulated += strncmp(info.symbol, "emulated::", 10) == 0;
     } while (PAPI_enum_cmp_event(&code, PAPI_ENUM_EVENTS, 0) == PAPI_OK);
-    CHECK_EQ(emulated, available);
+    CHECK_EQ(emulated, available + 4); /* The bytes of each level have no presets. */
 }
 
 static void check_refused(int code)

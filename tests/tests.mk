@@ -58,8 +58,9 @@ ifdef NO_EMULATOR
 test-emulator:
 	$(RUN) emulator echo "SKIP emulator: $(NO_EMULATOR)"
 else
-test-emulator: emulator ctests $(EMULATOR_TESTS)
+test-emulator: emulator-programs ctests arm64-emulator
 	$(RUN) emulator emulator/tests/run
+	$(RUN) emulator-arm64 emulator/tests/guest $(TARGET_DIR)
 	$(RUN) emulated env PAPIX_TEST_EMULATOR=1 $(EMULATOR)/emulate $(CTESTS) $(or $(ONLY),^presets_ ^emulated_)
 endif
 
@@ -94,6 +95,10 @@ arm64-programs:
 	@if [ -z "$$(ctests/guest/missing arm64)" ]; then \
 		$(MAKE) guest-programs TARGET=$(ARM64) $(if $(ONLY),,&& $(MAKE) $(ARM64_COMMAND)); \
 	fi
+
+.PHONY: arm64-emulator
+arm64-emulator: arm64-programs
+	@if [ -z "$$(ctests/guest/missing arm64)" ]; then $(MAKE) emulator-programs TARGET=$(ARM64); fi
 
 # boots_of ARCH: the lines of ctests/guest/boots, or those of them that BOOTS names.
 boots_of = $(filter $(or $(BOOTS),%),$(shell awk '$$2 == "$(1)" { print $$1 }' ctests/guest/boots))

@@ -20,6 +20,7 @@ typedef struct {
 } Alarm;
 
 ULong watched;
+ULong alarms_rang;
 ULong quiet_until[COUNTER_COUNT];
 static XArray *alarms;
 
@@ -103,11 +104,18 @@ Bool alarms_arm(const struct alarm_request *request)
 /* Valgrind offers tools no way to send a signal. */
 static Bool signal_this_thread(UWord signal)
 {
-    Word result, process = VG_(getpid)(), thread = VG_(gettid)();
+    Word process = VG_(getpid)(), thread = VG_(gettid)();
+#ifdef VGA_amd64
+    Word result;
     __asm__ volatile("syscall"
                      : "=a"(result)
                      : "0"((Word)__NR_tgkill), "D"(process), "S"(thread), "d"(signal)
                      : "rcx", "r11", "memory");
+#else
+    register Word result __asm__("x0") = process, second __asm__("x1") = thread, third __asm__("x2") = signal;
+    register Word number __asm__("x8") = __NR_tgkill;
+    __asm__ volatile("svc 0" : "+r"(result) : "r"(second), "r"(third), "r"(number) : "memory");
+#endif
     return result == 0;
 }
 
@@ -119,7 +127,7 @@ static void end_time_slice(ThreadId tid)
                               (const UChar *)&none_left);
 }
 
-UWord alarms_ring(void)
+void alarms_ring(void)
 {
     ThreadId tid = VG_(get_running_tid)();
     Bool sent = False;
@@ -139,12 +147,11 @@ UWord alarms_ring(void)
     alarms_plan();
     if (sent)
         end_time_slice(tid);
-    return sent;
+    alarms_rang = sent;
 }
 
-void alarms_delivered(ThreadId tid, Int signal, Bool alternate_stack)
+void alarms_delivered(ThreadId tid, Int signal)
 {
-    (void)alternate_stack;
     Alarm *alarm;
     FOR_EACH_ALARM(alarm)
         if (alarm->pending_on == tid && alarm->asked.signal == (ULong)signal)

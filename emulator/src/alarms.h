@@ -16,8 +16,10 @@ void alarms_disarm(ULong key);
 void alarms_disarm_all(void);
 /* Sets `quiet_until` for the running thread. */
 void alarms_plan(void);
-/* Called by generated code. Returns 1 if the block must return to the scheduler to take a signal. */
-UWord alarms_ring(void);
-void alarms_delivered(ThreadId tid, Int signal, Bool alternate_stack);
+/* Called by generated code. Sets `alarms_rang` to 1 if the block must return to the scheduler to take a signal,
+   and otherwise to 0. On arm64, VEX cannot make a conditional call that has a result. */
+void alarms_ring(void);
+extern ULong alarms_rang;
+void alarms_delivered(ThreadId tid, Int signal);
 
 #endif

@@ -3,15 +3,21 @@
 
 #include "pub_tool_deduppoolalloc.h"
 #include "pub_tool_libcbase.h"
+#include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_xarray.h"
 
+#include "places.h"
+
+#define SITES_PER_CHUNK 256
+
 ULong totals[COUNTER_COUNT];
 ULong enabled;
-UInt unsettled;
 
-static DedupPoolAlloc *tallies;
+static DedupPoolAlloc *sites;
+/* Pointers to arrays of passes. Generated code holds their addresses, so they must not move. */
+static XArray *chunks;
 /* The counts of thread n are element n - 1. Valgrind reuses its own ThreadIds; these numbers last. */
 static XArray *shares;
 static UWord *number_of_tid;
@@ -21,28 +27,65 @@ static ULong credited[COUNTER_COUNT];
 
 void counts_init(void)
 {
-    tallies = VG_(newDedupPA)(4096 * sizeof(Tally), sizeof(UShort), VG_(malloc), "papi.tallies", VG_(free));
+    sites = VG_(newDedupPA)(4096 * sizeof(Site), sizeof(UInt), VG_(malloc), "papi.sites", VG_(free));
+    chunks = VG_(newXA)(VG_(malloc), "papi.chunks", VG_(free), sizeof(ULong *));
     shares = VG_(newXA)(VG_(malloc), "papi.shares", VG_(free), sizeof totals);
     number_of_tid = VG_(calloc)("papi.numbers", VG_N_THREADS, sizeof *number_of_tid);
 }
 
-UInt counts_intern(const Tally *tally)
+UInt counts_intern(const Site *site)
 {
-    return VG_(allocFixedEltDedupPA)(tallies, sizeof *tally, tally);
+    UInt number = VG_(allocFixedEltDedupPA)(sites, sizeof *site, site);
+    if (number / SITES_PER_CHUNK == VG_(sizeXA)(chunks)) {
+        ULong *chunk = VG_(calloc)("papi.passes", SITES_PER_CHUNK, sizeof *chunk);
+        VG_(addToXA)(chunks, &chunk);
+    }
+    return number;
+}
+
+ULong *counts_passes(UInt site)
+{
+    return *(ULong **)VG_(indexXA)(chunks, site / SITES_PER_CHUNK) + site % SITES_PER_CHUNK;
+}
+
+void counts_block_left(ThreadId tid)
+{
+    const UInt none = 0;
+    UInt site;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&site, 1, 0, sizeof site);
+    if (site) {
+        ++*counts_passes(site);
+        VG_(set_shadow_regs_area)(tid, 1, 0, sizeof none, (const UChar *)&none);
+    }
+}
+
+static void settle_site(UInt number, ULong passes)
+{
+    const Site *site = VG_(indexEltNumber)(sites, number);
+    ULong *place = places_counts(site->place);
+    for (Int c = 0; c < EXACT_COUNT; c++) {
+        ULong amount = passes * site->tally.of[c];
+        place[c] += amount;
+        if (!(site->added_directly & BIT(c)))
+            totals[c] += amount;
+    }
 }
 
 void counts_settle(void)
 {
-    if (!unsettled)
-        return;
-    const Tally *tally = VG_(indexEltNumber)(tallies, unsettled);
-    for (Int c = 0; c < EXACT_COUNT; c++)
-        totals[c] += tally->of[c];
-    unsettled = 0;
+    for (Word chunk = 0; chunk < VG_(sizeXA)(chunks); chunk++) {
+        ULong *passes = counts_passes(chunk * SITES_PER_CHUNK);
+        for (UInt i = 0; i < SITES_PER_CHUNK; i++)
+            if (UNLIKELY(passes[i])) {
+                settle_site(chunk * SITES_PER_CHUNK + i, passes[i]);
+                passes[i] = 0;
+            }
+    }
 }
 
 static void credit_running_thread(void)
 {
+    counts_settle();
     if (running) {
         ULong *share = VG_(indexXA)(shares, running - 1);
         for (Int c = 0; c < COUNTER_COUNT; c++)
@@ -53,7 +96,8 @@ static void credit_running_thread(void)
 
 void counts_switch_to(ThreadId tid)
 {
-    credit_running_thread();
+    if (running != number_of_tid[tid])
+        credit_running_thread();
     running = number_of_tid[tid];
 }
 
@@ -79,10 +123,8 @@ UWord counts_running(void)
 
 const ULong *counts_of(UWord thread)
 {
-    if (thread == WHOLE_PROCESS)
-        return totals;
     if (thread > (UWord)VG_(sizeXA)(shares))
         return NULL;
     credit_running_thread();
-    return VG_(indexXA)(shares, thread - 1);
+    return thread == WHOLE_PROCESS ? totals : VG_(indexXA)(shares, thread - 1);
 }

@@ -5,27 +5,43 @@
 
 #include "pub_tool_basics.h"
 
+#include "pub_tool_guest.h"
+
 #include "protocol.h"
 
 #define BIT(counter) (1ULL << (counter))
 #define BITS(first, last) (BIT((last) + 1) - BIT(first))
 
-/* What a few instructions add to the exact counters. */
+/* What a few instructions add to the exact counters. A negative term takes back what was added in advance. */
 typedef struct {
-    UShort of[EXACT_COUNT];
+    Short of[EXACT_COUNT];
 } Tally;
 
-/* Valgrind runs one thread at a time, so generated code adds to one array for the process. */
+/* Generated code counts how often each site is passed: one addition, however many counters there are.
+   All code with the same tally shares a site, unless counts are kept by place. */
+typedef struct {
+    Tally tally;
+    UInt place;
+    /* The counters that generated code adds to `totals` by itself. */
+    UInt added_directly;
+} Site;
+
+/* A word of a thread's shadow registers. It holds the site of the instructions that the running block
+   has finished but not yet counted, or 0. */
+#define UNSETTLED_OFFSET ((Int)sizeof(VexGuestArchState))
+
+/* Valgrind runs one thread at a time, so there is one array for the process. `counts_settle` completes it. */
 extern ULong totals[COUNTER_COUNT];
 /* The counters that generated code keeps. */
 extern ULong enabled;
-/* The tally of the instructions that the running block has finished but not yet added, or 0. */
-extern UInt unsettled;
 
 void counts_init(void);
-/* A number for `unsettled`. */
-UInt counts_intern(const Tally *tally);
-/* Adds the work of a block that a fault cut short. */
+/* The site's number, from 1. */
+UInt counts_intern(const Site *site);
+ULong *counts_passes(UInt site);
+/* Counts the work of a block that a fault cut short. */
+void counts_block_left(ThreadId tid);
+/* Moves the passes of all sites into `totals` and the places. */
 void counts_settle(void);
 
 void counts_switch_to(ThreadId tid);

@@ -4,18 +4,23 @@
 #include "pub_tool_guest.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
+#include "pub_tool_threadstate.h"
 
 #include "alarms.h"
 #include "decode.h"
-#include "fma.h"
 #include "models.h"
+#include "native.h"
+#include "places.h"
 
 typedef struct {
     IRSB *out;
-    /* Finished instructions that no statement has added to the totals yet. */
+    UInt place;
+    /* Finished instructions that no statement has counted yet. */
     Tally finished;
-    /* What `unsettled` holds at this point of the block. */
+    /* What the word at UNSETTLED_OFFSET holds at this point of the block. */
     UInt unsettled;
+    /* The last assignment to the program counter, while it waits for the end of a native run. */
+    IRStmt *deferred_advance;
     UWord last_line_fetched;
 } Block;
 
@@ -24,14 +29,10 @@ typedef struct {
     Decoded decoded;
     /* Bytes in its unconditional accesses that the models have yet to see. */
     Int unread, unwritten;
-    Bool may_fault, may_jump, counted;
+    Bool may_fault, may_jump, counted, is_native;
+    /* Its translation does nothing but advance the program counter. */
+    Bool is_empty;
 } Instruction;
-
-typedef struct {
-    IRExpr *address, *guard;
-    Int size;
-    Bool reads, writes;
-} Access;
 
 static Bool is_always(const IRExpr *guard)
 {
@@ -78,26 +79,36 @@ static Access access_of(const IRTypeEnv *types, const IRStmt *statement)
     return (Access){0};
 }
 
+static Bool is_advance(const IRSB *out, const IRStmt *statement)
+{
+    return statement->tag == Ist_Put && statement->Ist.Put.offset == out->offsIP;
+}
+
 /* `statements` starts with the instruction's mark. */
-static Instruction survey(const IRTypeEnv *types, IRStmt **statements, Int count)
+static Instruction survey(const IRSB *out, IRStmt **statements, Int count)
 {
     Addr address = statements[0]->Ist.IMark.addr;
     UInt length = statements[0]->Ist.IMark.len;
-    Instruction insn = {.address = address, .following = address + length};
+    Instruction insn = {.address = address, .following = address + length, .is_empty = True};
     insn.decoded = decode((const UChar *)address, length);
     insn.may_fault = insn.decoded.is_integer_division;
     Memory memory = insn.decoded.memory;
-    UShort *tally = insn.decoded.tally.of;
+    Short *tally = insn.decoded.tally.of;
 
     for (Int i = 1; i < count; i++) {
+        insn.is_empty &= statements[i]->tag == Ist_NoOp || is_advance(out, statements[i]);
         if (statements[i]->tag == Ist_Exit)
             *(statements[i]->Ist.Exit.jk == Ijk_Boring ? &insn.may_jump : &insn.may_fault) = True;
-        Access access = access_of(types, statements[i]);
+        Bool is_native = native_is_placeholder(statements[i]);
+        Access access = is_native ? native_access(NULL, address) : access_of(out->tyenv, statements[i]);
+        insn.is_native |= is_native;
         insn.may_fault |= access.address != NULL;
         if (!access.address || memory == MEMORY_NONE)
             continue;
-        tally[LOADS] |= access.reads;
-        tally[STORES] |= access.writes;
+        if (memory != MEMORY_AS_DECODED) {
+            tally[LOADS] |= access.reads;
+            tally[STORES] |= access.writes;
+        }
         if (access.guard)
             continue;
         /* A locked instruction is translated as a load and then a swap of the same bytes. */
@@ -111,94 +122,123 @@ static Instruction survey(const IRTypeEnv *types, IRStmt **statements, Int count
     return insn;
 }
 
-static void add(Block *block, enum counter counter, IRExpr *amount)
+static void add_to(IRSB *out, ULong *sum, IRExpr *amount)
 {
-    if (!(enabled & BIT(counter)))
-        return;
-    IRExpr *before = ir_load(block->out, Ity_I64, &totals[counter]);
-    ir_store(block->out, &totals[counter], ir_binary(block->out, Iop_Add64, before, amount));
+    ir_store(out, sum, ir_binary(out, Iop_Add64, ir_load(out, Ity_I64, sum), amount));
 }
 
-static void set_unsettled(Block *block, UInt tally)
+/* 0 if the tally has nothing that is enabled. */
+static UInt site_of(const Block *block, const Tally *tally, UInt added_directly)
 {
-    if (block->unsettled != tally)
-        ir_store(block->out, &unsettled, IRExpr_Const(IRConst_U32(tally)));
-    block->unsettled = tally;
-}
-
-/* One store before an instruction that may fault is cheaper than adding to every counter there. */
-static void prepare_for_fault(Block *block)
-{
-    static const Tally nothing;
-    if (VG_(memcmp)(&block->finished, &nothing, sizeof nothing))
-        set_unsettled(block, counts_intern(&block->finished));
-}
-
-static void add_finished(Block *block)
-{
+    Site site = {.place = block->place, .added_directly = added_directly};
+    Bool has_any = False;
     for (Int c = 0; c < EXACT_COUNT; c++)
-        if (block->finished.of[c])
-            add(block, c, ir_word(block->finished.of[c]));
+        if (enabled & BIT(c))
+            has_any |= (site.tally.of[c] = tally->of[c]) != 0;
+    return has_any ? counts_intern(&site) : 0;
+}
+
+/* `times` is 0 or 1. */
+static void count_tally(Block *block, const Tally *tally, IRExpr *times)
+{
+    IRSB *out = block->out;
+    /* Alarms are checked against the totals, so what they watch cannot wait to be settled. */
+    UInt direct = watched & enabled & BITS(0, EXACT_COUNT - 1), site = site_of(block, tally, direct);
+    if (site)
+        add_to(out, counts_passes(site), times);
+    for (Int c = 0; c < EXACT_COUNT; c++)
+        if ((direct & BIT(c)) && tally->of[c])
+            add_to(out, &totals[c], ir_binary(out, Iop_Mul64, times, ir_word(tally->of[c])));
+}
+
+static void set_unsettled(Block *block, UInt site)
+{
+    if (block->unsettled != site)
+        addStmtToIRSB(block->out, IRStmt_Put(UNSETTLED_OFFSET, IRExpr_Const(IRConst_U32(site))));
+    block->unsettled = site;
+}
+
+static void end_native_run(Block *block)
+{
+    native_flush(block->out);
+    if (block->deferred_advance)
+        addStmtToIRSB(block->out, block->deferred_advance);
+    block->deferred_advance = NULL;
+}
+
+static void count_finished(Block *block)
+{
+    end_native_run(block);
+    count_tally(block, &block->finished, ir_word(1));
     block->finished = (Tally){0};
     set_unsettled(block, 0);
 }
 
-static void finish(Block *block, Instruction *insn)
+static void add_finished(Block *block, const Tally *tally, Int sign)
 {
     for (Int c = 0; c < EXACT_COUNT; c++)
-        if (enabled & BIT(c))
-            block->finished.of[c] += insn->decoded.tally.of[c];
-    insn->counted = True;
+        block->finished.of[c] += sign * tally->of[c];
 }
 
-static UWord flags_satisfy(const VexGuestArchState *state, UWord condition)
+/* What a conditional branch adds by being taken, to the counts of one that is not. */
+static const Tally taking = {.of = {[BRANCHES_TAKEN] = 1, [BRANCHES_NOT_TAKEN] = -1}};
+
+/* On arm64, VEX cannot pass the registers' address to a call. */
+static UWord condition_holds(UWord condition)
 {
-    return condition_holds(condition, LibVEX_GuestAMD64_get_rflags(state));
+    VexGuestArchState state;
+    VG_(get_shadow_regs_area)(VG_(get_running_tid)(), (UChar *)&state, 0, 0, sizeof state);
+    return branch_is_taken(&state, condition);
 }
 
-/* `taken` is 0 or 1, as far as the branch's destination tells. */
-static void finish_conditional(Block *block, Instruction *insn, IRExpr *taken)
+/* Counts the branch as not taken. `taken` is 0 or 1, as far as its destination tells.
+   Returns False if the outcome is counted too, because it could not be told from the destination. */
+static Bool finish_conditional(Block *block, Instruction *insn, IRExpr *taken)
 {
     IRSB *out = block->out;
-    if (insn->decoded.goes_nowhere && insn->decoded.flow == FLOW_ON_FLAGS) {
-        IRDirty *call = IR_CALL(out, flags_satisfy, mkIRExprVec_2(IRExpr_GSPTR(), ir_word(insn->decoded.condition)));
-        call->nFxState = 1;
-        call->fxState[0] = (__typeof__(call->fxState[0])){
-            .fx = Ifx_Read, .offset = offsetof(VexGuestArchState, guest_CC_OP), .size = 4 * sizeof(ULong)};
+    Bool is_ambiguous = insn->decoded.goes_nowhere && insn->decoded.flow == FLOW_ON_REGISTERS;
+    if (is_ambiguous) {
+        IRDirty *call = IR_CALL(out, condition_holds, mkIRExprVec_1(ir_word(insn->decoded.condition)));
+        ir_touches_registers(call, Ifx_Read);
         taken = ir_result(out, call);
+        count_tally(block, &taking, taken);
     }
-    finish(block, insn);
-    add(block, BRANCHES_TAKEN, taken);
-    add(block, BRANCHES_NOT_TAKEN, ir_binary(out, Iop_Xor64, taken, ir_word(1)));
+    insn->counted = True;
+    add_finished(block, &insn->decoded.tally, 1);
+    block->finished.of[BRANCHES_NOT_TAKEN]++;
     if (enabled & PREDICTOR_COUNTERS)
         IR_CALL(out, models_conditional, mkIRExprVec_2(ir_word(insn->address), taken));
+    return !is_ambiguous;
 }
 
-static Bool is_conditional(const Instruction *insn)
+/* Counts as if the exit will be taken, and leaves it to the rest of the block to take `extra` back. */
+static void count_before_exit(Block *block, const Tally *extra, Int sign)
 {
-    return insn->decoded.flow == FLOW_ON_FLAGS || insn->decoded.flow == FLOW_ON_COUNTER;
+    add_finished(block, extra, sign);
+    count_finished(block);
+    add_finished(block, extra, -sign);
 }
 
 static void before_exit(Block *block, Instruction *insn, const IRStmt *exit)
 {
     IRSB *out = block->out;
-    IRExpr *guard = exit->Ist.Exit.guard;
     Addr destination = exit->Ist.Exit.dst->Ico.U64;
-    if (is_conditional(insn)) {
+    if (is_conditional(insn->decoded.flow)) {
         /* VEX writes half of the conditions the other way round. */
-        IRExpr *leaves = ir_value(out, IRExpr_Unop(Iop_1Uto64, guard));
+        IRExpr *leaves = ir_value(out, IRExpr_Unop(Iop_1Uto64, exit->Ist.Exit.guard));
         Bool inverted = destination == insn->following && !insn->decoded.goes_nowhere;
-        finish_conditional(block, insn, inverted ? ir_binary(out, Iop_Xor64, leaves, ir_word(1)) : leaves);
-        add_finished(block);
+        if (!finish_conditional(block, insn, inverted ? ir_binary(out, Iop_Xor64, leaves, ir_word(1)) : leaves)) {
+            count_finished(block);
+            return;
+        }
+        add_finished(block, &taking, inverted);
+        count_before_exit(block, &taking, inverted ? -1 : 1);
     } else if (destination != insn->address) {
         /* The instruction ends early, as a repeated one does when its count runs out. */
-        add_finished(block);
-        for (Int c = 0; c < EXACT_COUNT; c++)
-            if (insn->decoded.tally.of[c])
-                add(block, c, ir_value(out, IRExpr_ITE(guard, ir_word(insn->decoded.tally.of[c]), ir_word(0))));
+        count_before_exit(block, &insn->decoded.tally, 1);
     } else if (exit->Ist.Exit.jk == Ijk_Boring) {
-        /* The instruction will be tried again. Other exits to it are faults, which `unsettled` covers. */
-        add_finished(block);
+        /* The instruction will be tried again. Other exits to it are faults, which the unsettled site covers. */
+        count_finished(block);
     }
 }
 
@@ -206,12 +246,15 @@ static void before_exit(Block *block, Instruction *insn, const IRStmt *exit)
 static void after_instruction(Block *block, Instruction *insn, IRExpr *next)
 {
     Addr known_next = next->tag == Iex_Const ? next->Iex.Const.con->Ico.U64 : 0;
+    if (insn->decoded.flow != FLOW_ON || known_next != insn->following)
+        block->last_line_fetched = 0;
     if (insn->counted || (insn->decoded.is_string && known_next == insn->address))
         return;
-    if (is_conditional(insn))
-        finish_conditional(block, insn, ir_word(known_next != insn->following));
-    else
-        finish(block, insn);
+    Bool jumps = known_next != insn->following;
+    if (!is_conditional(insn->decoded.flow))
+        add_finished(block, &insn->decoded.tally, 1);
+    else if (finish_conditional(block, insn, ir_word(jumps)))
+        add_finished(block, &taking, jumps);
     if (insn->decoded.flow == FLOW_INDIRECT && (enabled & PREDICTOR_COUNTERS))
         IR_CALL(block->out, models_indirect, mkIRExprVec_2(ir_word(insn->address), next));
 }
@@ -226,7 +269,7 @@ static void model_fetch(Block *block, const Instruction *insn)
 }
 
 /* The lanes of one operand make one access, at the address of the first. */
-static void model_access(Block *block, const Instruction *insn, const Access *access, Bool writes, Int *unseen)
+static void model_direction(Block *block, const Instruction *insn, const Access *access, Bool writes, Int *unseen)
 {
     Int size = access->size;
     if (!access->guard && !insn->decoded.scattered) {
@@ -241,12 +284,20 @@ static void model_access(Block *block, const Instruction *insn, const Access *ac
         call->guard = access->guard;
 }
 
+static void model_access(Block *block, Instruction *insn, Access access)
+{
+    if (access.reads)
+        model_direction(block, insn, &access, False, &insn->unread);
+    if (access.writes)
+        model_direction(block, insn, &access, True, &insn->unwritten);
+}
+
 /* Made before the instruction that may leave the block, so that the signal's address is still in
    the code that caused it. */
 static void check_alarms(Block *block, Addr resume)
 {
     IRSB *out = block->out;
-    add_finished(block);
+    count_finished(block);
     IRExpr *signs = ir_word(0);
     for (Int c = 0; c < COUNTER_COUNT; c++) {
         if (!(watched & BIT(c)))
@@ -257,46 +308,62 @@ static void check_alarms(Block *block, Addr resume)
     IRExpr *passed = ir_binary(out, Iop_CmpLT64S, signs, ir_word(0));
     IRDirty *call = IR_CALL(out, alarms_ring, mkIRExprVec_0());
     call->guard = passed;
-    /* A call that its guard skips gives 0x5555555555555555. */
-    IRExpr *rang = ir_binary(out, Iop_CmpEQ64, ir_result(out, call), ir_word(1));
+    IRExpr *was_called = ir_value(out, IRExpr_Unop(Iop_1Uto64, passed));
+    IRExpr *is_set = ir_binary(out, Iop_And64, was_called, ir_load(out, Ity_I64, &alarms_rang));
+    IRExpr *rang = ir_binary(out, Iop_CmpNE64, is_set, ir_word(0));
     addStmtToIRSB(out, IRStmt_Exit(rang, Ijk_Yield, IRConst_U64(resume), out->offsIP));
+}
+
+/* One store before an instruction that may fault is cheaper than counting there. */
+static UInt site_for_fault(const Block *block, const Instruction *insn)
+{
+    return insn->may_fault ? site_of(block, &block->finished, 0) : block->unsettled;
 }
 
 static void instrument_instruction(Block *block, IRStmt **statements, Int count, IRExpr *next, Bool is_last)
 {
+    IRSB *out = block->out;
     Bool models_memory = (enabled & (CACHE_COUNTERS | TLB_COUNTERS)) != 0;
-    Instruction insn = survey(block->out->tyenv, statements, count);
-    addStmtToIRSB(block->out, statements[0]);
+    Instruction insn = survey(out, statements, count);
+    Bool joins_run = insn.is_native || (insn.is_empty && insn.decoded.flow == FLOW_ON);
+    if (!joins_run)
+        end_native_run(block);
+    addStmtToIRSB(out, statements[0]);
     if (watched && (is_last || insn.may_jump))
         check_alarms(block, insn.address);
-    if (insn.may_fault)
-        prepare_for_fault(block);
     if (models_memory)
         model_fetch(block, &insn);
+    if (insn.is_native) {
+        block->unsettled = site_for_fault(block, &insn);
+        native_add(insn.address, block->unsettled);
+        if (models_memory)
+            model_access(block, &insn, native_access(out, insn.address));
+    }
 
     for (Int i = 1; i < count; i++) {
-        if (statements[i]->tag == Ist_Exit)
-            before_exit(block, &insn, statements[i]);
-        fma_append(block->out, statements[i]);
-        Access access = models_memory ? access_of(block->out->tyenv, statements[i]) : (Access){0};
-        if (access.reads)
-            model_access(block, &insn, &access, False, &insn.unread);
-        if (access.writes)
-            model_access(block, &insn, &access, True, &insn.unwritten);
+        IRStmt *statement = statements[i];
+        if (joins_run && is_advance(out, statement))
+            block->deferred_advance = statement;
+        if (joins_run)
+            continue;
+        Access access = access_of(out->tyenv, statement);
+        Bool may_leave = statement->tag == Ist_Exit;
+        if (access.address || insn.decoded.is_integer_division || (may_leave && statement->Ist.Exit.jk != Ijk_Boring))
+            set_unsettled(block, site_for_fault(block, &insn));
+        if (may_leave)
+            before_exit(block, &insn, statement);
+        addStmtToIRSB(out, statement);
+        if (models_memory)
+            model_access(block, &insn, access);
     }
     after_instruction(block, &insn, next);
 }
 
 static void explain_illegal_instruction(const UChar *code)
 {
-    if (is_avx512(code))
-        VG_(printf)("papi: the instruction at %p is AVX-512, which the emulator cannot run. Compile the program "
-                    "and its libraries with -mno-avx512f, or with -march=x86-64-v3 in place of -march=native.\n",
-                    code);
-    else if (!is_deliberate_trap(code))
-        VG_(printf)("papi: the emulator does not know the instruction at %p. Compile the program and its "
-                    "libraries with -march=x86-64-v3 or lower.\n",
-                    code);
+    const HChar *advice = illegal_instruction_advice(code);
+    if (advice)
+        VG_(printf)("papi: the instruction at %p %s\n", code, advice);
 }
 
 static Int next_mark(const IRSB *in, Int from)
@@ -309,22 +376,28 @@ static Int next_mark(const IRSB *in, Int from)
 IRSB *instrument_block(IRSB *in)
 {
     Block block = {.out = deepCopyIRSBExceptStmts(in)};
-    Int start = enabled ? next_mark(in, 0) : in->stmts_used;
+    Int start = next_mark(in, 0);
     for (Int i = 0; i < start; i++)
-        fma_append(block.out, in->stmts[i]);
+        addStmtToIRSB(block.out, in->stmts[i]);
+    if (by_place && start < in->stmts_used) {
+        block.place = places_find(in->stmts[start]->Ist.IMark.addr);
+        if (enabled & MODELLED_COUNTERS)
+            ir_store(block.out, &running_place, ir_word((Addr)places_counts(block.place)));
+    }
 
     for (Int end; start < in->stmts_used; start = end) {
         end = next_mark(in, start + 1);
         Bool is_last = end == in->stmts_used;
         IRExpr *next = is_last ? in->next : ir_word(in->stmts[end]->Ist.IMark.addr);
         if (is_last && in->jumpkind == Ijk_NoDecode) {
+            end_native_run(&block);
             for (Int i = start; i < end; i++)
                 addStmtToIRSB(block.out, in->stmts[i]);
         } else {
             instrument_instruction(&block, &in->stmts[start], end - start, next, is_last);
         }
     }
-    add_finished(&block);
+    count_finished(&block);
     if (in->jumpkind == Ijk_NoDecode)
         IR_CALL(block.out, explain_illegal_instruction, mkIRExprVec_1(in->next));
     return block.out;

@@ -4,8 +4,16 @@
 #define PAPIX_IR_H
 
 #include "pub_tool_basics.h"
+#include "pub_tool_guest.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_tooliface.h"
+
+/* A read or write of memory. Its address is NULL if there is none, and its guard if it always happens. */
+typedef struct {
+    IRExpr *address, *guard;
+    Int size;
+    Bool reads, writes;
+} Access;
 
 static inline IRExpr *ir_word(ULong value)
 {
@@ -41,6 +49,13 @@ static inline IRDirty *ir_call(IRSB *out, const HChar *name, void *function, IRE
     IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
     addStmtToIRSB(out, IRStmt_Dirty(call));
     return call;
+}
+
+/* Declares that a call which takes the guest's state may use any register. */
+static inline void ir_touches_registers(IRDirty *call, IREffect effect)
+{
+    call->nFxState = 1;
+    call->fxState[0] = (__typeof__(call->fxState[0])){.fx = effect, .size = sizeof(VexGuestArchState)};
 }
 
 static inline IRExpr *ir_result(IRSB *out, IRDirty *call)

@@ -4,17 +4,20 @@
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"
+#include "pub_tool_libcprint.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
-#include "pub_tool_transtab.h"
 
 #include "alarms.h"
-#include "fma.h"
+#include "identity.h"
 #include "instrument.h"
 #include "models.h"
+#include "native.h"
+#include "places.h"
 #include "totals.h"
+#include "translate.h"
 
 static ThreadId last_to_run = VG_INVALID_THREADID;
 
@@ -31,8 +34,16 @@ static void thread_runs(ThreadId tid, ULong blocks_done)
 
 static void thread_pauses(ThreadId tid, ULong blocks_done)
 {
-    (void)tid, (void)blocks_done;
-    counts_settle();
+    (void)blocks_done;
+    counts_block_left(tid);
+}
+
+/* After a fault this comes before the pause, and the signal's frame would keep the unsettled site. */
+static void signal_comes(ThreadId tid, Int signal, Bool alternate_stack)
+{
+    (void)alternate_stack;
+    counts_block_left(tid);
+    alarms_delivered(tid, signal);
 }
 
 static void thread_ends(ThreadId tid)
@@ -79,6 +90,7 @@ static Bool serve(ThreadId tid, UWord *arguments, UWord *result)
     case REQUEST_THREAD: *result = counts_follow(tid); break;
     case REQUEST_READ: *result = read_counts(arguments[1], arguments[2]); break;
     case REQUEST_DISARM: alarms_disarm(arguments[1]); break;
+    case REQUEST_REAL_CPUID: identity_reveal(tid, arguments[1] != 0); break;
     case REQUEST_ARM:
         *result = VG_(am_is_valid_for_client)(arguments[1], sizeof(struct alarm_request), VKI_PROT_READ) &&
                   alarms_arm((const struct alarm_request *)arguments[1]);
@@ -89,7 +101,7 @@ static Bool serve(ThreadId tid, UWord *arguments, UWord *result)
     enable_whole_models();
     if (enabled != was_enabled || watched != was_watched) {
         models_switch_to(tid);
-        VG_(discard_translations_safely)(VKI_PAGE_SIZE, -2 * VKI_PAGE_SIZE, "papi");
+        translate_anew();
     }
     return True;
 }
@@ -110,18 +122,26 @@ ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_own_files, Int fd)
     return 0;
 }
 
+/* The core starts each program that is executed through a launcher. Valgrind's own is linked dynamically, so a
+   preloaded profiler would start in it. The tool is static, and needs no launcher but itself. */
+HChar *__real_vgPlain_getenv(const HChar *name);
+HChar *__wrap_vgPlain_getenv(const HChar *name);
+HChar *__wrap_vgPlain_getenv(const HChar *name)
+{
+    static HChar own_path[VKI_PATH_MAX];
+    if (VG_(strcmp)(name, "VALGRIND_LAUNCHER"))
+        return __real_vgPlain_getenv(name);
+    VG_(snprintf)(own_path, sizeof own_path, "%s/" TOOL_FILE, VG_(libdir));
+    return own_path;
+}
+
 static void after_options(void)
 {
-    /* Chasing merges branches and runs instructions speculatively. */
-    VG_(clo_vex_control).guest_chase = False;
-    VG_(clo_vex_control).iropt_unroll_thresh = 0;
-    /* Keeps loads into registers that nothing reads, and lets a block stop at any instruction. */
-    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
-    VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
     enable_whole_models();
     counts_init();
     alarms_init();
-    fma_init();
+    places_init();
+    native_init();
 }
 
 static void at_exit(Int status)
@@ -130,9 +150,17 @@ static void at_exit(Int status)
     totals_at_exit();
 }
 
+static void before_system_call(ThreadId tid, UInt number, UWord *arguments, UInt count)
+{
+    (void)tid, (void)count;
+    totals_before_system_call(number);
+    translate_before_system_call(number, arguments);
+}
+
 static void after_system_call(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
-    (void)tid, (void)number, (void)arguments, (void)count, (void)result;
+    (void)tid, (void)count;
+    translate_after_system_call(number, arguments, result);
 }
 
 static Bool take_option(const HChar *argument)
@@ -157,12 +185,12 @@ static void before_options(void)
 
     VG_(basic_tool_funcs)(after_options, instrument, at_exit);
     VG_(needs_command_line_options)(take_option, usage, usage);
-    VG_(needs_syscall_wrapper)(totals_before_system_call, after_system_call);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
     VG_(needs_client_requests)(serve);
     VG_(track_start_client_code)(thread_runs);
     VG_(track_stop_client_code)(thread_pauses);
     VG_(track_pre_thread_ll_exit)(thread_ends);
-    VG_(track_pre_deliver_signal)(alarms_delivered);
+    VG_(track_pre_deliver_signal)(signal_comes);
     VG_(atfork)(NULL, totals_forked_parent, forked_child);
 }
 

@@ -7,6 +7,10 @@
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
 
+#include "places.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define DIRTY 1
 #define PAGE_BITS 12
 #define DIRECTION_ENTRIES 16384
 #define HISTORY_BITS 8
@@ -17,7 +21,7 @@ typedef struct {
     UWord entries, ways;
 } Shape;
 
-/* Set-associative, with each set in order of last use. */
+/* Set-associative, with each set in order of last use. An entry is twice its tag, plus DIRTY. */
 typedef struct {
     UWord sets, ways;
     UWord *tags;
@@ -93,7 +97,7 @@ static Core *new_core(void)
 
 void models_switch_to(ThreadId tid)
 {
-    if (!(enabled & (CACHE_COUNTERS | TLB_COUNTERS | PREDICTOR_COUNTERS)))
+    if (!(enabled & MODELLED_COUNTERS))
         return;
     if ((enabled & CACHE_COUNTERS) && !l3.tags)
         l3 = new_cache(l3_shape);
@@ -118,22 +122,34 @@ void models_thread_ended(ThreadId tid)
     core_of_tid[tid] = NULL;
 }
 
-/* Makes `tag` the most recent of its set, and says whether it was there. */
-static inline __attribute__((always_inline)) Bool hits(const Cache *cache, UWord tag)
+INLINE void count(enum counter counter, ULong amount)
 {
-    UWord sets = cache->sets, ways = cache->ways;
-    UWord *set = cache->tags + ways * (UNLIKELY(sets & (sets - 1)) ? tag % sets : tag & (sets - 1));
-    UWord displaced = set[0];
-    if (LIKELY(displaced == tag))
+    totals[counter] += amount;
+    running_place[counter] += amount;
+}
+
+INLINE UWord *set_of(const Cache *cache, UWord tag)
+{
+    UWord sets = cache->sets;
+    return cache->tags + cache->ways * (UNLIKELY(sets & (sets - 1)) ? tag % sets : tag & (sets - 1));
+}
+
+/* Makes `tag` the most recent of its set, and says whether it was there. */
+INLINE Bool hits(const Cache *cache, UWord tag)
+{
+    UWord *set = set_of(cache, tag), ways = cache->ways, displaced = set[0];
+    if (LIKELY(displaced >> 1 == tag))
         return True;
-    set[0] = tag;
     for (UWord way = 1; way < ways; way++) {
         UWord older = set[way];
         set[way] = displaced;
-        if (older == tag)
+        if (older >> 1 == tag) {
+            set[0] = older;
             return True;
+        }
         displaced = older;
     }
+    set[0] = tag << 1;
     return False;
 }
 
@@ -143,22 +159,45 @@ static __attribute__((noinline)) UWord level_beyond_l1(UWord line)
     return hits(&core->l2, line) ? 1 : hits(&l3, line) ? 2 : 3;
 }
 
-static inline __attribute__((always_inline)) void touch(UWord line, const Cache *l1, enum counter served_by_l1,
-                                                        const Cache *tlb, enum counter tlb_misses)
+/* Says whether that adds a write-back. A line that the cache has lost passes through it. */
+static Bool make_dirty(const Cache *cache, UWord line)
+{
+    UWord *set = set_of(cache, line);
+    for (UWord way = 0; way < cache->ways; way++)
+        if (set[way] >> 1 == line) {
+            Bool was_clean = !(set[way] & DIRTY);
+            set[way] |= DIRTY;
+            return was_clean;
+        }
+    return True;
+}
+
+/* Counted now and not at the eviction, so that they fall to the code that wrote the line. */
+static __attribute__((noinline)) void count_write_backs(UWord line)
+{
+    count(WRITE_BACKS_L1, make_dirty(&core->l1d, line));
+    count(WRITE_BACKS_L2, make_dirty(&core->l2, line));
+    count(WRITE_BACKS_L3, make_dirty(&l3, line));
+}
+
+INLINE void touch(UWord line, const Cache *l1, enum counter served_by_l1, const Cache *tlb, enum counter tlb_misses)
 {
     if ((enabled & TLB_COUNTERS) && !hits(tlb, line >> (PAGE_BITS - LINE_BITS)))
-        totals[tlb_misses]++;
+        count(tlb_misses, 1);
     if (!(enabled & CACHE_COUNTERS))
         return;
     if (hits(l1, line))
-        totals[served_by_l1]++;
+        count(served_by_l1, 1);
     else
-        totals[served_by_l1 + level_beyond_l1(line)]++;
+        count(served_by_l1 + level_beyond_l1(line), 1);
+    if (served_by_l1 == WRITES_L1 && !(*set_of(l1, line) & DIRTY))
+        count_write_backs(line);
 }
 
-static inline __attribute__((always_inline)) void touch_data(Addr address, UWord size, enum counter served_by_l1)
+INLINE void touch_data(Addr address, UWord size, enum counter served_by_l1)
 {
     UWord line = address >> LINE_BITS, last = (address + size - 1) >> LINE_BITS;
+    count(OPERAND_BYTES, size);
     do
         touch(line, &core->l1d, served_by_l1, &core->data_tlb, DATA_TLB_MISSES);
     while (UNLIKELY(line++ < last));
@@ -184,7 +223,7 @@ void models_conditional(Addr branch, UWord taken)
     UWord history = core->history % (1 << HISTORY_BITS);
     UChar *state = &core->directions[(branch ^ history * (DIRECTION_ENTRIES >> HISTORY_BITS)) % DIRECTION_ENTRIES];
     static const UChar next_state[2][4] = {{0, 0, 1, 2}, {1, 2, 3, 3}};
-    totals[CONDITIONAL_PREDICTED + (*state / 2 != taken)]++;
+    count(CONDITIONAL_PREDICTED + (*state / 2 != taken), 1);
     *state = next_state[taken][*state];
     core->history = history << 1 | taken;
 }
@@ -192,6 +231,6 @@ void models_conditional(Addr branch, UWord taken)
 void models_indirect(Addr branch, Addr target)
 {
     Addr *last = &core->targets[branch % TARGET_ENTRIES];
-    totals[INDIRECT_MISPREDICTED] += *last != target;
+    count(INDIRECT_MISPREDICTED, *last != target);
     *last = target;
 }

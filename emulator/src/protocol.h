@@ -6,7 +6,7 @@
 #include "valgrind.h"
 
 /* Raise it with any change to this file. */
-#define PROTOCOL_VERSION 1
+#define PROTOCOL_VERSION 2
 
 /* No two counters of a family overlap, so every event is a sum with positive weights. */
 enum counter {
@@ -27,7 +27,8 @@ enum counter {
     VECTOR_DOUBLE,
     OPERATIONS_SINGLE,
     OPERATIONS_DOUBLE,
-    OPERATIONS_X87,
+    /* x87, or half precision */
+    OPERATIONS_OTHER,
     /* The rest come from models. Accesses are counted at the level that served them. */
     FETCHES_L1,
     FETCHES_L2,
@@ -41,6 +42,11 @@ enum counter {
     WRITES_L2,
     WRITES_L3,
     WRITES_MEMORY,
+    /* Counted when a line of that cache becomes dirty, which commits it to one write-back. */
+    WRITE_BACKS_L1,
+    WRITE_BACKS_L2,
+    WRITE_BACKS_L3,
+    OPERAND_BYTES,
     INSTRUCTION_TLB_MISSES,
     DATA_TLB_MISSES,
     CONDITIONAL_PREDICTED,
@@ -65,7 +71,9 @@ enum request {
     /* (const struct alarm_request *): replaces an alarm with the same key. */
     REQUEST_ARM,
     /* (key) */
-    REQUEST_DISARM
+    REQUEST_DISARM,
+    /* (on): whether CPUID gives the calling thread this machine's answers, and not Valgrind's. */
+    REQUEST_REAL_CPUID
 };
 
 /* Sends `signal` to `thread` when its weighted sum reaches `first`, and after each `period` more.

@@ -8,6 +8,8 @@
 #include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"
 
+#include "places.h"
+
 static const HChar *path;
 /* The part of `totals` that this process, or the one that forked it, answers for already. */
 static ULong reported[COUNTER_COUNT];
@@ -17,7 +19,7 @@ Bool totals_option(const HChar *argument)
     Long mask;
     if (VG_BHEX_CLO(argument, "--count", mask, 0, BITS(0, COUNTER_COUNT - 1)))
         enabled = mask;
-    else if (!VG_STR_CLO(argument, "--totals", path))
+    else if (!VG_STR_CLO(argument, "--totals", path) && !VG_BOOL_CLO(argument, "--by-place", by_place))
         return False;
     return True;
 }
@@ -25,7 +27,8 @@ Bool totals_option(const HChar *argument)
 void totals_usage(void)
 {
     VG_(printf)("    --count=MASK              the counters to keep from the first instruction, in hexadecimal\n"
-                "    --totals=FILE             an existing file, to which each process appends its counts\n");
+                "    --totals=FILE             an existing file, to which each process appends its counts\n"
+                "    --by-place=yes            also appends the counts of each piece of code\n");
 }
 
 /* One write, so that the lines of processes do not mix. The program may close any descriptor, so none is kept. */
@@ -50,6 +53,7 @@ static void report(const HChar *occasion)
 {
     HChar line[sizeof "exit\n" + COUNTER_COUNT * sizeof "18446744073709551615"];
     counts_settle();
+    places_report(append_or_give_up);
     HChar *end = line + VG_(sprintf)(line, "%s", occasion);
     for (Int c = 0; c < COUNTER_COUNT; c++)
         end += VG_(sprintf)(end, " %llu", totals[c] - reported[c]);
@@ -66,13 +70,14 @@ void totals_forked_parent(ThreadId tid)
 
 void totals_forked_child(void)
 {
+    counts_settle();
+    places_clear();
     VG_(memcpy)(reported, totals, sizeof totals);
 }
 
 /* An exec that succeeds starts the tool anew, without a word to this one. */
-void totals_before_system_call(ThreadId tid, UInt number, UWord *arguments, UInt count)
+void totals_before_system_call(UInt number)
 {
-    (void)tid, (void)arguments, (void)count;
     if (path && (number == __NR_execve || number == __NR_execveat))
         report("exec");
 }

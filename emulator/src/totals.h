@@ -3,7 +3,12 @@
 
      fork             one more process has yet to write its `exit` line
      exec COUNT...    the counts since the process's last line, in the order of `enum counter`
-     exit COUNT...    the same, and the process has ended */
+     exit COUNT...    the same, and the process has ended
+
+   With --by-place=yes, these come before each `exec` and `exit`, and add up to its counts:
+
+     file HEX                       the path of the code below; empty for code that is in no file
+     code OFFSET COUNTER:COUNT...   the counts that are not 0, of the code at this offset in the file */
 #ifndef PAPIX_TOTALS_H
 #define PAPIX_TOTALS_H
 
@@ -14,7 +19,7 @@ void totals_usage(void);
 
 void totals_forked_parent(ThreadId tid);
 void totals_forked_child(void);
-void totals_before_system_call(ThreadId tid, UInt number, UWord *arguments, UInt count);
+void totals_before_system_call(UInt number);
 void totals_at_exit(void);
 
 #endif

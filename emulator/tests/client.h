@@ -69,7 +69,8 @@ static inline Counts marginal(void (*work)(long), long size)
 }
 
 /* Defines `void name(long rounds)`. Each round is `body`, then a decrement and a taken branch.
-   %r8 points to `memory`. The stack pointer is below the red zone. */
+   %r8 or x8 points to `memory`. The stack pointer is below the red zone. */
+#ifdef __x86_64__
 #define KERNEL(name, memory, body) \
     static __attribute__((noinline, noclone)) void name(long rounds) \
     { \
@@ -78,5 +79,15 @@ static inline Counts marginal(void (*work)(long), long size)
                          : "r"(memory) \
                          : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "xmm0", "xmm1", "xmm2", "cc", "memory"); \
     }
+#else
+#define KERNEL(name, memory, body) \
+    static __attribute__((noinline, noclone)) void name(long rounds) \
+    { \
+        __asm__ volatile("mov x8, %1; 9: " body "; subs %0, %0, 1; b.ne 9b" \
+                         : "+r"(rounds) \
+                         : "r"(memory) \
+                         : "x0", "x1", "x2", "x8", "x30", "v0", "v1", "v2", "cc", "memory"); \
+    }
+#endif
 
 #endif

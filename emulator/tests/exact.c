@@ -2,35 +2,14 @@
 /* Every exact counter, for each kind of instruction. */
 #include <string.h>
 
-#include "client.h"
+#include "cases.h"
 
 #define ROUNDS 1000
-
-static _Alignas(64) char memory[256];
-
-#define CASE(name, wide, assembly, ...) KERNEL(kernel_##name, memory, assembly)
-#include "instructions.def"
-#undef CASE
-
-static const struct {
-    const char *name;
-    void (*kernel)(long);
-    int needs_fma;
-    Counts each_round;
-} cases[] = {
-#define CASE(name, wide, assembly, ...) {#name, kernel_##name, wide, {{[INSTRUCTIONS] = __VA_ARGS__}}},
-#include "instructions.def"
-};
-
-static int has_fma(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
 
 static void check_cases(void)
 {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        if (cases[i].needs_fma && !has_fma())
+        if (cases[i].needs_extensions && !HAS_EXTENSIONS)
             continue;
         Counts wanted = cases[i].each_round, counted = marginal(cases[i].kernel, ROUNDS);
         wanted.of[INSTRUCTIONS] += 2;
@@ -43,6 +22,7 @@ static void check_cases(void)
     }
 }
 
+#ifdef __x86_64__
 /* (1 + e)(1 - e) - 1 is -e * e only if the product is not rounded. */
 static __attribute__((target("fma"))) void check_fused_results(void)
 {
@@ -55,6 +35,7 @@ static __attribute__((target("fma"))) void check_fused_results(void)
     __asm__("vmovupd %0, %%ymm0; vfnmadd231pd %0, %%ymm0, %%ymm0; vmovupd %%ymm0, %0" : "+m"(lanes) : : "xmm0");
     expect("fused lanes", memcmp(lanes, wanted, sizeof lanes), 0);
 }
+#endif
 
 int main(void)
 {
@@ -70,9 +51,11 @@ int main(void)
     expect("arming", ASK(REQUEST_ARM, &far_off, 0), 1);
     check_cases();
 
-    if (has_fma())
-        check_fused_results();
+    if (!HAS_EXTENSIONS)
+        puts("SKIP: the " EXTENSIONS " cases, which this CPU cannot run");
+#ifdef __x86_64__
     else
-        puts("SKIP: the AVX2 and FMA cases, which this CPU cannot run");
+        check_fused_results();
+#endif
     return failures != 0;
 }

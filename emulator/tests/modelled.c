@@ -43,6 +43,7 @@ static void check_sweep(const char *what, long bytes, long step, int counter, in
     expect_between(what, counts.of[counter], wanted - slack, wanted + slack);
 }
 
+#ifdef __x86_64__
 KERNEL(straddling, memory, "mov 60(%%r8), %%rax")
 KERNEL(locked, memory, "lock incq (%%r8)")
 KERNEL(fused, memory, "vfmadd231pd (%%r8), %%ymm1, %%ymm0")
@@ -53,22 +54,10 @@ KERNEL(alternating, memory, "test $1, %0; jz 1f; nop; 1:")
 KERNEL(coin, memory, "mov $6364136223846793005, %%rax; imul (%%r8), %%rax; inc %%rax; mov %%rax, (%%r8); js 1f; nop; 1:")
 KERNEL(two_targets, memory, "lea 1f(%%rip), %%rax; mov %0, %%rdx; and $1, %%edx; add %%rdx, %%rax; jmp *%%rax; 1: nop")
 
-int main(void)
+static void check_kernels(void)
 {
-    enable(ALL_COUNTERS);
-    check_sweep("reads that fit L1", 16 * KIB, LINE, READS_L1, 0);
-    check_sweep("reads that fit L2", 128 * KIB, LINE, READS_L2, 0);
-    check_sweep("reads that fit L3", 2048 * KIB, LINE, READS_L3, 0);
-    check_sweep("reads that fit nothing", 8192 * KIB, LINE, READS_MEMORY, 0);
-    check_sweep("writes that fit L2", 128 * KIB, LINE, WRITES_L2, 1);
-    check_sweep("writes that fit nothing", 8192 * KIB, LINE, WRITES_MEMORY, 1);
-    check_sweep("8 lines in one set", 8 * PAGE, PAGE, READS_L1, 0);
-    check_sweep("9 lines in one set", 9 * PAGE, PAGE, READS_L2, 0);
-    check_sweep("more pages than the TLB holds", 2048 * PAGE, PAGE, DATA_TLB_MISSES, 0);
-    span = 512 * PAGE;
-    expect("pages that fit the TLB", warm(read_sweeps, ROUNDS).of[DATA_TLB_MISSES], 0);
-
     expect("a load across two lines", warm(straddling, 100).of[READS_L1], 200);
+    expect("its bytes", warm(straddling, 100).of[OPERAND_BYTES], 800);
     expect("a locked add, reads", warm(locked, 100).of[READS_L1], 100);
     expect("a locked add, writes", warm(locked, 100).of[WRITES_L1], 100);
     expect("each element of a string", warm(fill, 100).of[WRITES_L1], 1000);
@@ -82,5 +71,29 @@ int main(void)
     expect_between("a coin", tosses.of[CONDITIONAL_MISPREDICTED], 4500, 5500);
     expect("predictions", tosses.of[CONDITIONAL_PREDICTED] + tosses.of[CONDITIONAL_MISPREDICTED], 20000);
     expect("two targets in turn", warm(two_targets, 1000).of[INDIRECT_MISPREDICTED], 1000);
+}
+#else
+#define check_kernels()
+#endif
+
+int main(void)
+{
+    enable(ALL_COUNTERS);
+    check_sweep("reads that fit L1", 16 * KIB, LINE, READS_L1, 0);
+    check_sweep("reads that fit L2", 128 * KIB, LINE, READS_L2, 0);
+    check_sweep("reads that fit L3", 2048 * KIB, LINE, READS_L3, 0);
+    check_sweep("reads that fit nothing", 8192 * KIB, LINE, READS_MEMORY, 0);
+    check_sweep("writes that fit L2", 128 * KIB, LINE, WRITES_L2, 1);
+    check_sweep("writes that fit nothing", 8192 * KIB, LINE, WRITES_MEMORY, 1);
+    check_sweep("write-backs of what fits nothing", 8192 * KIB, LINE, WRITE_BACKS_L3, 1);
+    check_sweep("write-backs of what fits L2", 128 * KIB, LINE, WRITE_BACKS_L1, 1);
+    expect_between("lines that stay dirty in L2", warm(write_sweeps, ROUNDS).of[WRITE_BACKS_L2], -16, 16);
+    expect_between("write-backs of reads", warm(read_sweeps, ROUNDS).of[WRITE_BACKS_L1], -16, 16);
+    check_sweep("8 lines in one set", 8 * PAGE, PAGE, READS_L1, 0);
+    check_sweep("9 lines in one set", 9 * PAGE, PAGE, READS_L2, 0);
+    check_sweep("more pages than the TLB holds", 2048 * PAGE, PAGE, DATA_TLB_MISSES, 0);
+    span = 512 * PAGE;
+    expect("pages that fit the TLB", warm(read_sweeps, ROUNDS).of[DATA_TLB_MISSES], 0);
+    check_kernels();
     return failures != 0;
 }

@@ -12,9 +12,32 @@
 #define MILLION 1000000L
 
 static _Alignas(16) char memory[32];
-KERNEL(multiply, memory, "mulsd %%xmm1, %%xmm0")
-KERNEL(labelled, memory, "first_add: addsd %%xmm1, %%xmm0; mulsd %%xmm1, %%xmm0; nop; last_add:")
-extern const char first_add[], last_add[];
+/* Each faulting instruction has one add before it and one after. */
+#define BETWEEN_ADDS(setup, fault) setup "; " ADD "; " fault "; " ADD
+#ifdef __x86_64__
+#define ADD "addsd %%xmm1, %%xmm0"
+#define MULTIPLY "mulsd %%xmm1, %%xmm0"
+#define PROGRAM_COUNTER(context) ((ucontext_t *)(context))->uc_mcontext.gregs[REG_RIP]
+/* The length of each faulting instruction, and at least that of a loop's decrement. */
+#define STEP 4
+KERNEL(bad_address, memory, BETWEEN_ADDS("xor %%eax, %%eax", "mulps 16(%%rax), %%xmm0"))
+KERNEL(misaligned, memory, BETWEEN_ADDS("mov %%r8, %%rax", "movaps 1(%%rax), %%xmm0"))
+KERNEL(by_zero, memory, BETWEEN_ADDS("mov (%%r8), %%rcx", "div %%rcx; nop"))
+KERNEL(illegal, memory, BETWEEN_ADDS("nop", "ud2; nop; nop"))
+KERNEL(in_native_run, memory, "xor %%eax, %%eax; vaddpd %%ymm1, %%ymm1, %%ymm0; vmulpd (%%rax), %%ymm1, %%ymm0; vaddpd %%ymm1, %%ymm1, %%ymm0")
+#define FAULTING_KERNELS bad_address, misaligned, by_zero, illegal, __builtin_cpu_supports("avx2") ? in_native_run : bad_address
+#else
+#define ADD "fadd d0, d0, d1"
+#define MULTIPLY "fmul d0, d0, d1"
+#define PROGRAM_COUNTER(context) ((ucontext_t *)(context))->uc_mcontext.pc
+#define STEP 4
+KERNEL(bad_address, memory, BETWEEN_ADDS("mov x0, 0", "ldr d2, [x0]"))
+KERNEL(illegal, memory, BETWEEN_ADDS("nop", "udf 0"))
+#define FAULTING_KERNELS bad_address, illegal
+#endif
+KERNEL(multiply, memory, MULTIPLY)
+KERNEL(labelled, memory, "first_add: " ADD "; " MULTIPLY "; nop; last_add:")
+extern __attribute__((visibility("hidden"))) const char first_add[], last_add[];
 
 static void *multiply_in_thread(void *rounds)
 {
@@ -43,17 +66,10 @@ static void check_threads(void)
     expect("the process", counts_of(WHOLE_PROCESS).of[FP_MULTIPLY] - all, 14 * MILLION);
 }
 
-/* Each faulting instruction is three bytes long, and has one add before it and one after. */
-#define BETWEEN_ADDS(setup, fault) setup "; addsd %%xmm1, %%xmm0; " fault "; addsd %%xmm1, %%xmm0"
-KERNEL(bad_address, memory, BETWEEN_ADDS("xor %%eax, %%eax", "mulps (%%rax), %%xmm0"))
-KERNEL(misaligned, memory, BETWEEN_ADDS("lea 1(%%r8), %%rax", "movaps (%%rax), %%xmm0"))
-KERNEL(by_zero, memory, BETWEEN_ADDS("mov (%%r8), %%rcx", "div %%rcx"))
-KERNEL(illegal, memory, BETWEEN_ADDS("nop", "ud2; nop"))
-
 static void step_over(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 3;
+    PROGRAM_COUNTER(context) += STEP;
 }
 
 static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
@@ -64,11 +80,11 @@ static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
 
 static void check_faults(void)
 {
-    void (*const kernels[])(long) = {bad_address, misaligned, by_zero, illegal};
+    void (*const kernels[])(long) = {FAULTING_KERNELS};
     handle(SIGSEGV, step_over);
     handle(SIGFPE, step_over);
     handle(SIGILL, step_over);
-    for (int i = 0; i < 4; i++) {
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
         Counts counts = measure(kernels[i], 100);
         expect("adds around a fault", counts.of[FP_ADD], 200);
         expect("an instruction that faults", counts.of[FP_MULTIPLY], 0);
@@ -81,10 +97,10 @@ static volatile long rings, rings_in_place;
 static void ring(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
-    const char *address = (const char *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    const char *address = (const char *)PROGRAM_COUNTER(context);
     rings++;
     /* The loop's decrement follows the last label. */
-    rings_in_place += first_add <= address && address <= last_add + 3;
+    rings_in_place += first_add <= address && address <= last_add + STEP;
 }
 
 /* Each round of `labelled` adds 3 to the sum. */

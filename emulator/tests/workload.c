@@ -1,12 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Work for the comparison with Cachegrind and for the benchmark. It runs with or without the tool.
-   usage: workload none|exact|all scalar|avx2|fma|sort|avx512 SIZE */
+   usage: workload none|exact|all scalar|avx2|fma|sort|stencil|unsupported SIZE */
 #include <string.h>
 
 #include "client.h"
 
+#ifdef __x86_64__
+#define TARGET(instruction_set) target(instruction_set)
+#define UNSUPPORTED "vaddpd %zmm0, %zmm0, %zmm0"
+#else
+#define TARGET(instruction_set) noinline
+#define UNSUPPORTED ".inst 0x65C00000" /* SVE's fadd */
+#endif
+
 #define PRODUCT(name, instruction_set, optimizations) \
-    static __attribute__((target(instruction_set), optimize(optimizations))) void name( \
+    static __attribute__((TARGET(instruction_set), optimize(optimizations))) void name( \
         long n, const double *restrict a, const double *restrict b, double *restrict c) \
     { \
         for (long i = 0; i < n; i++) \
@@ -17,6 +25,17 @@
 PRODUCT(scalar, "sse2", "no-tree-vectorize")
 PRODUCT(avx2, "avx2", "O3")
 PRODUCT(fused, "avx2,fma", "O3")
+
+static __attribute__((optimize("O3"))) void stencil(long n, double *from, double *to)
+{
+    for (int sweep = 0; sweep < 200; sweep++) {
+        for (long i = 1; i < n - 1; i++)
+            for (long at = i * n + 1; at < i * n + n - 1; at++)
+                to[at] = 0.25 * (from[at - 1] + from[at + 1] + from[at - n] + from[at + n]);
+        double *swept = to;
+        to = from, from = swept;
+    }
+}
 
 static int compare(const void *left, const void *right)
 {
@@ -42,8 +61,10 @@ int main(int argc, char **argv)
 
     if (!strcmp(argv[2], "sort"))
         qsort(a, 2 * n * n, sizeof *a, compare);
-    else if (!strcmp(argv[2], "avx512"))
-        __asm__ volatile("vaddpd %zmm0, %zmm0, %zmm0");
+    else if (!strcmp(argv[2], "stencil"))
+        stencil(n, a, b);
+    else if (!strcmp(argv[2], "unsupported"))
+        __asm__ volatile(UNSUPPORTED);
     else
         (!strcmp(argv[2], "fma") ? fused : !strcmp(argv[2], "avx2") ? avx2 : scalar)(n, a, b, c);
     __asm__ volatile("" : : "r"(a) : "memory");

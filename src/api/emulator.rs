@@ -19,14 +19,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
 
-use super::{Error, Result};
-use crate::abi::PAPI_EINVAL;
-use crate::components::emulated::{self, programs};
+use super::profile::as_sum;
+use super::{Code, Error, Event, Result};
+use crate::abi::{PAPI_ECMP, PAPI_EINVAL};
+use crate::components::emulated::{self, Sum, places, programs};
 use crate::library;
 
 const OPTIONS: &str = "PAPIX_EMULATE_OPTIONS";
@@ -51,6 +53,15 @@ pub fn use_for_programs() -> Result<()> {
 /// Has the emulator that `command` starts count what the started sets need, and write the counts
 /// of every process to the file `totals`, which this empties.
 pub fn prepare(command: &mut Command, totals: &Path) -> Result<()> {
+    prepare_with(command, totals, "")
+}
+
+/// Like [`prepare`], and also has the counts kept for [`counts_by_code`].
+pub fn prepare_by_code(command: &mut Command, totals: &Path) -> Result<()> {
+    prepare_with(command, totals, " --by-place=yes")
+}
+
+fn prepare_with(command: &mut Command, totals: &Path, more_options: &str) -> Result<()> {
     let shown = totals.display();
     if totals.to_string_lossy().contains(char::is_whitespace) {
         let detail = format!("The emulator's options cannot hold the spaces in \"{shown}\".");
@@ -67,6 +78,7 @@ pub fn prepare(command: &mut Command, totals: &Path) -> Result<()> {
     options.push(format!(" --count={:#x} --totals=", programs::expect()));
     // The program may change its directory.
     options.push(std::path::absolute(totals).map_err(unusable)?);
+    options.push(more_options);
     command.env(OPTIONS, options);
     Ok(())
 }
@@ -75,4 +87,31 @@ pub fn prepare(command: &mut Command, totals: &Path) -> Result<()> {
 /// its processes that did not report: they still run, were killed by `SIGKILL` or changed their user.
 pub fn collect(totals: &Path) -> Result<u64> {
     programs::collect(File::open(totals).map(BufReader::new)).map_err(Error)
+}
+
+/// The part of an emulated event's count that each piece of code caused, from the file of
+/// [`prepare_by_code`]. The parts add up to the count. Each lies within one function.
+pub fn counts_by_code(totals: &Path, event: &Event) -> Result<HashMap<Code, f64>> {
+    let (definition, weights) = as_sum(event)?;
+    let sums = definition
+        .terms
+        .iter()
+        .map(|term| term.selector.downcast_ref::<Sum>());
+    let sums: Vec<&Sum> = sums.collect::<Option<_>>().ok_or_else(|| {
+        let detail = "The kernel counts it, and sees only the emulator's code. Sample it without the emulator.";
+        Error::new(PAPI_ECMP, detail)
+    })?;
+    let unreadable = |cause| crate::error::Error::system("read the emulator's counts", &cause);
+    let file = File::open(totals).map_err(unreadable).map_err(Error)?;
+    let mut parts: HashMap<Code, f64> = HashMap::new();
+    let read = places::read(BufReader::new(file), |code, counts| {
+        let terms = sums.iter().zip(&weights);
+        let part: f64 = terms
+            .map(|(sum, weight)| sum.value(counts) as i64 as f64 * weight)
+            .sum();
+        if part != 0.0 {
+            *parts.entry(code).or_default() += part;
+        }
+    });
+    read.map(|()| parts).map_err(Error)
 }

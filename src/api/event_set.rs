@@ -74,6 +74,11 @@ pub enum Target {
     Process,
     /// Another thread, by the kernel's id for it. A process id stands for its first thread.
     Task(u32),
+    /// Every thread of another process, and the threads and children that they create. The `io`
+    /// component can count it too, with those children that it has waited for.
+    OtherProcess(u32),
+    /// The same, for a process that has just been started: the `io` component counts it from its creation.
+    NewProcess(u32),
     /// All that runs on one CPU.
     Cpu(u32),
     /// All that runs on the machine.
@@ -102,6 +107,10 @@ impl Target {
             Self::ThreadAndChildren => settings.inherit = true,
             Self::Process => settings.granularity = PAPI_GRN_PROC,
             Self::Task(id) => settings.attached = Some(id as _),
+            Self::OtherProcess(id) | Self::NewProcess(id) => {
+                (settings.attached, settings.inherit) = (Some(id as _), true);
+                settings.granularity = PAPI_GRN_PROC;
+            }
             Self::Cpu(cpu) => settings.cpu = Some(cpu),
             Self::AllCpus => settings.granularity = PAPI_GRN_SYS_CPU,
             Self::Programs => (settings.inherit, settings.from_exec) = (true, true),
@@ -137,8 +146,10 @@ impl EventSetBuilder {
     /// Makes a stopped set without events.
     pub fn build_empty(self) -> Result<EventSet> {
         // The kernel takes 0 for the caller, and -1 for every task or CPU.
-        if let Target::Task(id @ (0 | 0x8000_0000..)) | Target::Cpu(id @ 0x8000_0000..) =
-            self.target
+        if let Target::Task(id @ (0 | 0x8000_0000..))
+        | Target::OtherProcess(id @ (0 | 0x8000_0000..))
+        | Target::NewProcess(id @ (0 | 0x8000_0000..))
+        | Target::Cpu(id @ 0x8000_0000..) = self.target
         {
             let detail = format!("{id} is not the number of a thread or a CPU.");
             return Err(Error::new(PAPI_EINVAL, detail));
@@ -194,6 +205,18 @@ impl EventSet {
         if self.options.target == Target::Programs && component != Component::CPU {
             let detail = format!("The {component} component cannot follow a program.");
             return Err(Error::new(PAPI_ECMP, detail));
+        }
+        if let (Target::OtherProcess(id) | Target::NewProcess(id), "io", []) =
+            (self.options.target, component.name(), &self.members[..])
+        {
+            let of_process = |settings: &mut Settings| {
+                *settings = Settings {
+                    io_of: Some(id),
+                    io_since_creation: self.options.target == Target::NewProcess(id),
+                    ..Settings::default()
+                };
+            };
+            enter(|| self.set.configure(|set| set.change_settings(of_process)))?;
         }
         let member = Member {
             event,

@@ -1,6 +1,7 @@
 //! Sources of counts, behind one small interface.
 
 mod blocking;
+pub mod code;
 mod component;
 mod counters;
 pub mod defaults;

@@ -21,6 +21,10 @@ pub struct Settings {
     /// One `PAPI_GRN_` value. 0 until the program or the component has chosen.
     pub granularity: c_int,
     pub attached: Option<Tid>,
+    /// For the `io` component: the process whose file is read in place of this one's.
+    pub io_of: Option<u32>,
+    /// With `io_of`: what the process did before the start counts too.
+    pub io_since_creation: bool,
     pub cpu: Option<u32>,
     pub inherit: bool,
     /// With `inherit`: the counters start by themselves in a child, when it calls exec.

@@ -169,6 +169,11 @@ impl Event {
             .then(|| weights.iter().map(rounded).collect())
     }
 
+    /// Like [`Self::weights`], but not rounded.
+    pub fn real_weights(&self) -> Option<Vec<f64>> {
+        (self.weights()).and(self.formula.weights(self.terms.len(), self.hertz()))
+    }
+
     /// Like [`Self::weights`], if summing with them gives exactly the formula's value.
     pub fn whole_weights(&self) -> Option<Vec<i64>> {
         // Larger whole numbers lose digits in a `double`.

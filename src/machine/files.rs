@@ -6,8 +6,8 @@ use std::str::FromStr;
 use super::cpulist;
 use crate::abi::PAPI_ESYS;
 use crate::error::{Error, Result};
-use crate::sys::arch;
 use crate::sys::root::Root;
+use crate::sys::{arch, valgrind};
 
 pub const CPUS: &str = "sys/devices/system/cpu";
 
@@ -73,5 +73,8 @@ pub fn is_live(root: &Root) -> bool {
 
 /// The CPUID instruction, if there is one and the tree describes this processor.
 pub fn cpuid_of(root: &Root) -> Option<fn(u32, u32) -> [u32; 4]> {
-    arch::CPUID.filter(|_| is_live(root))
+    let real = |leaf: u32, subleaf: u32| {
+        valgrind::with_real_cpuid(|| arch::CPUID.map_or([0; 4], |cpuid| cpuid(leaf, subleaf)))
+    };
+    (arch::CPUID.is_some() && is_live(root)).then_some(real)
 }

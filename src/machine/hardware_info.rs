@@ -54,8 +54,9 @@ impl HardwareInfo {
             clock::adopt_mhz(mhz);
         }
         let max_mhz = stated_max.unwrap_or_else(|| clock::max_mhz() as u32);
-        // CPUID spares some thirty files. But it describes the core that it runs on, and Valgrind makes its answers up.
-        let trusts_cpuid = cpuid.is_some() && !valgrind::is_running() && !is_hybrid(root)?;
+        // CPUID spares some thirty files. But it describes the core that it runs on, and Valgrind's own tools make it up.
+        let is_made_up = valgrind::is_running() && valgrind::version() == 0;
+        let trusts_cpuid = cpuid.is_some() && !is_made_up && !is_hybrid(root)?;
         let from_cpuid = || cpuid.clone().map(cpuid::caches).unwrap_or_default();
         let mut caches = if trusts_cpuid {
             from_cpuid()

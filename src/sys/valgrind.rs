@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::arch;
 
-pub const PROTOCOL_VERSION: usize = 1;
+pub const PROTOCOL_VERSION: usize = 2;
 
 /// The emulator's counters. Accesses are counted at the level that served them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub enum Counter {
     VectorDouble,
     OperationsSingle,
     OperationsDouble,
-    OperationsX87,
+    OperationsOther,
     FetchesL1,
     FetchesL2,
     FetchesL3,
@@ -39,6 +39,10 @@ pub enum Counter {
     WritesL2,
     WritesL3,
     WritesMemory,
+    WriteBacksL1,
+    WriteBacksL2,
+    WriteBacksL3,
+    OperandBytes,
     InstructionTlbMisses,
     DataTlbMisses,
     ConditionalPredicted,
@@ -72,6 +76,7 @@ enum Request {
     Read,
     Arm,
     Disarm,
+    RealCpuid,
 }
 
 /// The emulator's protocol version, or 0 if the program does not run under it.
@@ -89,6 +94,16 @@ pub fn enable(mask: u64) {
 pub fn disarm(key: u64) {
     // SAFETY: the argument is a number.
     unsafe { request(Request::Disarm, key as usize, 0) };
+}
+
+/// Runs `action` with a CPUID that describes this machine, and not the one that Valgrind makes up.
+pub fn with_real_cpuid<T>(action: impl FnOnce() -> T) -> T {
+    // SAFETY: the argument is a number.
+    let reveal = |on: bool| unsafe { request(Request::RealCpuid, on.into(), 0) };
+    reveal(true);
+    let outcome = action();
+    reveal(false);
+    outcome
 }
 
 impl Subject {

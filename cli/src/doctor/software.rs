@@ -29,7 +29,7 @@ pub fn libpfm() -> Finding {
     }
 }
 
-/// Runs the emulator, because its files are not enough: Valgrind must be installed too.
+/// Runs the emulator, because its files are not enough: this kernel or C library may be too new for its Valgrind.
 pub fn emulator() -> Finding {
     let limit = |detail: &str| Finding::new("Emulator", Status::Limit, detail);
     let script = match Prefix::find().and_then(|prefix| prefix.emulator()) {
@@ -51,7 +51,7 @@ pub fn emulator() -> Finding {
                 "Does not start: {}",
                 complaint.lines().next().unwrap_or("it gives no reason")
             ))
-            .fix("sudo apt install valgrind   # or: sudo dnf install valgrind")
+            .fix("make clean install   # with a newer Valgrind installed")
         }
         Err(error) => limit(&format!("Does not start: {error}")),
     }

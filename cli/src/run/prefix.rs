@@ -41,8 +41,8 @@ impl Prefix {
     /// The script that runs a program under the emulator.
     pub fn emulator(&self) -> Result<PathBuf> {
         ensure!(
-            cfg!(target_arch = "x86_64"),
-            "the emulator runs only on x86-64."
+            cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
+            "the emulator runs only on x86-64 and arm64."
         );
         let script = self.0.join(EMULATOR);
         ensure!(

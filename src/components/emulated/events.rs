@@ -8,6 +8,25 @@ const LATENCIES: [u64; 4] = [0, 10, 40, 200];
 const TLB_MISS_CYCLES: u64 = 20;
 const MISPREDICTION_CYCLES: u64 = 15;
 
+const LINE_BYTES: u64 = 64;
+
+/// The events that no preset has, with their descriptions.
+pub const TRAFFIC: [(&str, &str); 4] = [
+    ("L1_BYTES", "Bytes that instructions load and store"),
+    (
+        "L2_BYTES",
+        "Bytes of data between L1 and L2: fills and write-backs",
+    ),
+    (
+        "L3_BYTES",
+        "Bytes of data between L2 and L3: fills and write-backs",
+    ),
+    (
+        "MEM_BYTES",
+        "Bytes of data between L3 and memory: fills and write-backs",
+    ),
+];
+
 const FETCHES: [Counter; 4] = [FetchesL1, FetchesL2, FetchesL3, FetchesMemory];
 const READS: [Counter; 4] = [ReadsL1, ReadsL2, ReadsL3, ReadsMemory];
 const WRITES: [Counter; 4] = [WritesL1, WritesL2, WritesL3, WritesMemory];
@@ -45,7 +64,7 @@ impl Sum {
             "VEC_INS" => of(&[VectorSingle, VectorDouble]),
             "SP_OPS" => of(&[OperationsSingle]),
             "DP_OPS" => of(&[OperationsDouble]),
-            "FP_OPS" => of(&[OperationsSingle, OperationsDouble, OperationsX87]),
+            "FP_OPS" => of(&[OperationsSingle, OperationsDouble, OperationsOther]),
             "TLB_IM" => of(&[InstructionTlbMisses]),
             "TLB_DM" => of(&[DataTlbMisses]),
             "TLB_TL" => of(&[InstructionTlbMisses, DataTlbMisses]),
@@ -56,6 +75,10 @@ impl Sum {
             "MEM_WCY" => Self::waiting_for(WRITES),
             "MEM_SCY" => Self::waiting_for(READS).plus(Self::waiting_for(WRITES)),
             "TOT_CYC" | "REF_CYC" => Self::cycles(),
+            "L1_BYTES" => of(&[OperandBytes]),
+            "L2_BYTES" => Self::traffic_below(1, WriteBacksL1),
+            "L3_BYTES" => Self::traffic_below(2, WriteBacksL2),
+            "MEM_BYTES" => Self::traffic_below(3, WriteBacksL3),
             _ => return Self::of_cache(name),
         })
     }
@@ -84,6 +107,11 @@ impl Sum {
         };
         let counters = streams.iter().flat_map(|stream| &stream[served_by.clone()]);
         Some(Self(counters.map(|&counter| (counter, 1)).collect()))
+    }
+
+    fn traffic_below(level: usize, write_backs: Counter) -> Self {
+        let lines = [&READS[level..], &WRITES[level..], &[write_backs]].concat();
+        Self::weighted(&lines, LINE_BYTES)
     }
 
     fn cycles() -> Self {
@@ -196,8 +224,9 @@ mod tests {
             "TOT_CYC", "L1_TCA", "LST_INS", "BR_INS", "BR_PRC", "FP_INS", "FP_OPS", "VEC_INS",
         ];
         let all = all
-            .iter()
-            .filter_map(|name| Sum::named(name))
+            .into_iter()
+            .chain(TRAFFIC.map(|(name, _)| name))
+            .filter_map(Sum::named)
             .fold(Sum::default(), Sum::plus);
         assert_eq!(all.mask(), (1 << COUNTERS) - 1);
         for (counter, _) in all.0 {

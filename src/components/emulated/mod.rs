@@ -2,6 +2,7 @@
 
 mod counters;
 mod events;
+pub mod places;
 pub mod programs;
 
 use std::ffi::c_int;
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub use events::Sum;
 
 use self::counters::EmulatedCounters;
+use self::events::TRAFFIC;
 use super::{Component, Descriptor, Native, Request, Source, perf};
 use crate::abi::{PAPI_DOM_USER, PAPI_ECMP, PAPI_GRN_PROC, PAPI_GRN_THR};
 use crate::components::perf::encoding::{Class, KernelEvent};
@@ -41,8 +43,10 @@ fn native_name(preset: &str) -> Option<String> {
 
 fn emulated_event(name: &str) -> Result<Native> {
     let name = name.to_ascii_uppercase();
-    let preset = preset::index_of(&format!("PAPI_{name}")).map(|index| &PRESETS[index]);
-    let (preset, sum) = preset.zip(Sum::named(&name)).ok_or_else(|| {
+    let preset = preset::index_of(&format!("PAPI_{name}")).map(|index| PRESETS[index].long);
+    let traffic = TRAFFIC.iter().find(|(own, _)| *own == name);
+    let description = preset.or(traffic.map(|&(_, description)| description));
+    let (description, sum) = description.zip(Sum::named(&name)).ok_or_else(|| {
         Error::no_event(format!(
             "The emulator has no event \"{name}\", and its events take no modifiers. `papi run --emulate -- papi_avail \
              -a` lists them."
@@ -50,7 +54,8 @@ fn emulated_event(name: &str) -> Result<Native> {
     })?;
     Ok(Native {
         note: sum.note().to_owned(),
-        ..Native::new(format!("{PMU}::{name}"), preset.long.to_owned(), sum)
+        units: traffic.map_or("", |_| "bytes").to_owned(),
+        ..Native::new(format!("{PMU}::{name}"), description.to_owned(), sum)
     })
 }
 
@@ -108,7 +113,9 @@ impl Component for Emulated {
     fn list(&self) -> Result<Vec<Native>> {
         let emulated = PRESETS
             .iter()
-            .map(|preset| emulated_event(&preset.name["PAPI_".len()..]));
+            .map(|preset| &preset.name["PAPI_".len()..])
+            .chain(TRAFFIC.map(|(name, _)| name))
+            .map(emulated_event);
         let software = perf::CORE.list()?.into_iter().map(software_event);
         Ok(emulated.chain(software).flatten().collect())
     }
@@ -120,7 +127,7 @@ impl Component for Emulated {
     fn native_count_bound(&self) -> Result<Option<usize>> {
         Ok(perf::CORE
             .native_count_bound()?
-            .map(|bound| bound + PRESETS.len()))
+            .map(|bound| bound + PRESETS.len() + TRAFFIC.len()))
     }
 
     fn resolve_unprefixed(&self, name: &str) -> Result<Native> {

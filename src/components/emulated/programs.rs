@@ -47,18 +47,22 @@ pub fn missing() -> Result<u64> {
     COLLECTED.lock().clone().ok_or_else(pending)?
 }
 
+pub(super) fn damaged() -> Error {
+    Error::new(
+        PAPI_ECLOST,
+        "The emulator's counts are damaged. Is the temporary folder full?",
+    )
+}
+
 fn add_up(file: impl BufRead) -> Result<(Counts, u64)> {
-    let damaged = || {
-        Error::new(
-            PAPI_ECLOST,
-            "The emulator's counts are damaged. Is the temporary folder full?",
-        )
-    };
     let (mut counts, mut started, mut ended) = ([0u64; COUNTERS], 1u64, 0);
     for line in file.lines() {
         let line = line.map_err(|_| damaged())?;
         let mut words = line.split(' ');
         let occasion = words.next();
+        if matches!(occasion, Some("file" | "code")) {
+            continue;
+        }
         let reported: Vec<u64> = words
             .map(|word| word.parse().map_err(|_| damaged()))
             .collect::<Result<_>>()?;

@@ -149,6 +149,9 @@ impl Component for FileComponent {
     }
 
     fn open(&self, request: &Request) -> Result<Source> {
+        if let Some(process) = request.settings.io_of {
+            return procfs::open_io_of(process, request);
+        }
         Ok(Source::Other(Box::new(Reader::open(request.selectors()?)?)))
     }
 

@@ -1,9 +1,11 @@
 //! The components that read tables in `/proc`: `net`, `io` and `stealtime`.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::field::words;
-use super::{Entry, Field, FileComponent, Kind};
-use crate::components::Descriptor;
-use crate::error::Result;
+use super::{Entry, Field, FileComponent, Kind, Reader};
+use crate::components::{Counters, Descriptor, Request, Source};
+use crate::error::{Hot, Result};
 use crate::machine::files::is_live;
 use crate::sys::root::Root;
 
@@ -124,6 +126,38 @@ fn input_and_output(root: &Root) -> Result<Vec<Entry>> {
         )
     };
     Ok(known.map(entry).collect())
+}
+
+/// Counts another process's input and output, to which our own reads add nothing.
+pub(super) fn open_io_of(process: u32, request: &Request) -> Result<Source> {
+    let of_process = |field: &Field| Field {
+        path: Root::system().path(format!("proc/{process}/io")),
+        kind: Kind::Count,
+        ..field.clone()
+    };
+    let fields = Vec::from_iter(request.selectors::<Field>()?.into_iter().map(of_process));
+    let reader = Reader::open(Vec::from_iter(&fields))?;
+    Ok(Source::Other(match request.settings.io_since_creation {
+        true => Box::new(FromZero(reader, false.into())),
+        false => Box::new(reader),
+    }))
+}
+
+/// The read after a start gives the set its baselines. This makes them zero.
+struct FromZero(Reader, AtomicBool);
+
+impl Counters for FromZero {
+    fn start(&self) -> Hot {
+        self.1.store(true, Relaxed);
+        self.0.start()
+    }
+
+    fn read(&self, words: &mut [u64]) -> Hot {
+        match self.1.swap(false, Relaxed) {
+            true => Ok(()),
+            false => self.0.read(words),
+        }
+    }
 }
 
 fn stolen_time(root: &Root) -> Result<Vec<Entry>> {

@@ -13,6 +13,7 @@ use libloading::os::unix::Library;
 use crate::sys::c_string::text;
 use crate::sys::lock::Lock;
 use crate::sys::perf::Attributes;
+use crate::sys::valgrind;
 
 const VARIABLE: &str = "PAPIX_LIBPFM";
 const OS_NONE: c_int = 0;
@@ -115,7 +116,7 @@ pub fn with<T>(action: impl FnOnce(&Libpfm) -> T) -> Result<T> {
     let _locale = CLocale::enter();
     let library = match &mut *loaded {
         Some(library) => library,
-        none => none.insert(Libpfm::load()?),
+        none => none.insert(valgrind::with_real_cpuid(Libpfm::load)?),
     };
     Ok(action(library))
 }

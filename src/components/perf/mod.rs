@@ -14,7 +14,9 @@ mod open;
 mod pages;
 mod places;
 mod plan;
+mod profiler;
 pub mod resolver;
+mod samples;
 mod slots;
 pub mod table;
 #[cfg(test)]
@@ -27,6 +29,7 @@ pub use capacity::reads_from_user_space;
 pub use counters::{KernelCounters, PlainGroup, group_buffer};
 pub use pages::Pages;
 pub use plan::USER_READ;
+pub use profiler::Profiler;
 
 use self::encoding::{Class, NativeEvent};
 use self::open::Opener;

@@ -4,6 +4,7 @@ mod counter;
 #[cfg(test)]
 pub mod fake;
 mod page;
+mod ring;
 
 pub use counter::{Counter, Descriptor, Errno, Place, task_has_exited};
 pub use page::UserPage;
@@ -11,6 +12,7 @@ pub use perf_event_open_sys::bindings::{
     PERF_FORMAT_GROUP, PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING,
     PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, perf_event_attr as Attributes,
 };
+pub use ring::Ring;
 
 /// The type and config of an event that every kernel has, and that counts nothing.
 pub const DUMMY_EVENT: (u32, u64) = (

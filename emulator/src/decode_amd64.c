@@ -154,6 +154,16 @@ static void decode_plain(Decoded *insn, const Opcode *op)
         if ((op->byte & 7) < 4 && names_memory(op))
             insn->memory = MEMORY_READ;
         break;
+    case 0x58 ... 0x5F: /* pop, popf, mov from an address, leave, xlat: loads that VEX drops if nothing uses them */
+    case 0x8F:
+    case 0x9D:
+    case 0xA0 ... 0xA1:
+    case 0xC9:
+    case 0xD7: insn->memory = MEMORY_READ; break;
+    case 0x63: /* mov, movsxd */
+    case 0x8A ... 0x8B:
+    case 0xC0 ... 0xC1: /* shifts */
+    case 0xD0 ... 0xD3:
     case 0x69: /* imul */
     case 0x6B:
     case 0x80 ... 0x87: /* arithmetic with an immediate, test, xchg */
@@ -166,7 +176,7 @@ static void decode_plain(Decoded *insn, const Opcode *op)
     case 0xAA ... 0xAB: decode_string(insn, False, True); break;
     case 0xA6 ... 0xA7:
     case 0xAC ... 0xAF: decode_string(insn, True, False); break;
-    case 0x70 ... 0x7F: insn->flow = FLOW_ON_FLAGS; break;
+    case 0x70 ... 0x7F: insn->flow = FLOW_ON_REGISTERS; break;
     case 0xE0 ... 0xE3: insn->flow = FLOW_ON_COUNTER; break;
     case 0xE8 ... 0xE9:
     case 0xEB: insn->flow = FLOW_DIRECT; break;
@@ -178,7 +188,7 @@ static void decode_plain(Decoded *insn, const Opcode *op)
     case 0xD8 ... 0xDF: {
         enum counter kind = x87_kind(op);
         if (kind != INSTRUCTIONS)
-            insn->tally.of[kind] = insn->tally.of[OPERATIONS_X87] = 1;
+            insn->tally.of[kind] = insn->tally.of[OPERATIONS_OTHER] = 1;
         if (names_memory(op))
             insn->memory = MEMORY_OPERAND;
         break;
@@ -210,7 +220,7 @@ Decoded decode(const UChar *code, UInt length)
         decode_plain(&insn, &op);
     } else if (op.map == MAP_0F) {
         if (within(op.byte, 0x80, 0x8F))
-            insn.flow = FLOW_ON_FLAGS;
+            insn.flow = FLOW_ON_REGISTERS;
         insn.memory = memory_of_0f(&op);
         count_0f_arithmetic(&insn.tally, &op);
     } else {
@@ -227,7 +237,7 @@ Decoded decode(const UChar *code, UInt length)
         insn.tally.of[STORES] = 1;
     }
 
-    if (insn.flow == FLOW_ON_FLAGS || insn.flow == FLOW_ON_COUNTER) {
+    if (insn.flow == FLOW_ON_REGISTERS || insn.flow == FLOW_ON_COUNTER) {
         insn.condition = op.byte & 0xF;
         insn.goes_nowhere = True;
         for (const UChar *displacement = op.operands; displacement < code + length; displacement++)
@@ -238,15 +248,16 @@ Decoded decode(const UChar *code, UInt length)
     return insn;
 }
 
-Bool condition_holds(UWord condition, ULong rflags)
+UWord branch_is_taken(const VexGuestArchState *state, UWord condition)
 {
+    ULong rflags = LibVEX_GuestAMD64_get_rflags(state);
     Bool carry = rflags & 1, parity = rflags >> 2 & 1, zero = rflags >> 6 & 1;
     Bool sign = rflags >> 7 & 1, overflow = rflags >> 11 & 1, less = sign != overflow;
     const Bool positive[8] = {overflow, carry, zero, carry || zero, sign, parity, less, less || zero};
     return positive[condition / 2] != condition % 2;
 }
 
-Bool is_avx512(const UChar *code)
+static Bool is_avx512(const UChar *code)
 {
     Opcode op = read_opcode(code);
     if (!op.vex)
@@ -257,8 +268,13 @@ Bool is_avx512(const UChar *code)
     return op.map == MAP_0F3A && within(op.byte, 0x30, 0x33);
 }
 
-Bool is_deliberate_trap(const UChar *code)
+const HChar *illegal_instruction_advice(const UChar *code)
 {
     Opcode op = read_opcode(code);
-    return op.map == MAP_0F && (op.byte == 0x0B || op.byte == 0xB9); /* ud2, ud1 */
+    if (op.map == MAP_0F && (op.byte == 0x0B || op.byte == 0xB9)) /* ud2, ud1 */
+        return NULL;
+    if (is_avx512(code))
+        return "is AVX-512, which the emulator cannot run. Compile the program and its libraries with -mno-avx512f, "
+               "or with -march=x86-64-v3 in place of -march=native.";
+    return "is unknown to the emulator. Compile the program and its libraries with -march=x86-64-v3 or lower.";
 }
