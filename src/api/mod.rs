@@ -27,6 +27,7 @@ pub use region::{Region, region};
 pub use source::{Source, is_approximate};
 pub use table::CpuTable;
 
+pub use crate::highlevel::regions::Launch;
 use crate::{abi, library};
 
 /// The release of PAPI whose interface the library has: major, minor, revision and increment.

@@ -47,6 +47,20 @@ def test_a_run_after_another_stands_alone():
     equal(len(list(Path().glob("papi_hl_output-*/rank_*.json"))), 2)
 
 
+def test_late_ranks_under_wrappers_stay_together():
+    run("sh", "-c", 'for rank in 0 1 2 3; do PMI_RANK=$rank timeout 600 "$0"; sleep 0.05; done', build(), PAPI_EVENTS=FAULTS)
+    equal([path.name for path in Path().glob("papi_hl_output*")], [FOLDER.name])
+    check_job(4)
+
+
+def test_a_rank_with_a_later_launcher_knows_its_job_by_name():
+    for step, rank in (0, 0), (0, 1), (1, 2):
+        run("sh", "-c", 'sleep 0.05; sh -c "SLURM_PROCID=$1 $0; exit"; exit', build(), str(rank), SLURM_JOB_ID="7",
+            SLURM_STEP_ID=str(step))
+        run("sleep", "0.05")
+    equal(sorted(len(os.listdir(folder)) for folder in Path().glob("papi_hl_output*")), [1, 2])
+
+
 def test_aggregated_calls_give_the_same_figures():
     run(build(), PAPI_EVENTS=FAULTS, PAPIX_HL_AGGREGATE="1", PMI_RANK="0")
     check_job(1)

@@ -13,16 +13,28 @@ use crate::sys;
 /// Added to the number in a file name that is taken. Readers want a number there, and no rank or process id is as high.
 const NUMBER_STEP: u64 = 10_000_000;
 /// A report names its job within this many bytes.
-const HEAD_BYTES: u64 = 512;
+const HEAD_BYTES: u64 = 1024;
 
 fn report_path(folder: &Path, number: u64) -> PathBuf {
     folder.join(format!("rank_{number:06}.json"))
 }
 
-fn is_of_job(report: &Path, job: &Job) -> bool {
+/// Whether a report begins with this member.
+fn has_member(report: &Path, key: &str, value: &str) -> bool {
     let mut head = Vec::new();
     let _ = File::open(report).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    String::from_utf8_lossy(&head).contains(&format!("\"job\":\"{}\"", job.id))
+    String::from_utf8_lossy(&head)
+        .contains(&format!("\"{key}\":{}", serde_json::Value::from(value)))
+}
+
+fn is_of_job(report: &Path, job: &Job) -> bool {
+    has_member(report, "job", &job.id)
+}
+
+/// On another node, a rank may end before this one's launcher starts. A batch job's name alone proves nothing.
+fn is_of_launch(report: &Path, job: &Job) -> bool {
+    let launch = job.launch.name.as_deref().filter(|_| job.launch.is_unique);
+    launch.is_some_and(|launch| has_member(report, "launch", launch))
 }
 
 /// A rank that starts late must leave the reports of the quick ones, and two runs within a second must not mix.
@@ -38,7 +50,9 @@ fn holds_earlier_run(settings: &Settings, job: &Job) -> io::Result<bool> {
     Ok(files.peek().is_some()
         && match settings.rank.map(|rank| report_path(folder, rank.into())) {
             Some(own) if own.exists() => !is_of_job(&own, job),
-            Some(_) => changed < job.launched,
+            Some(_) => {
+                changed < job.launched && !files.take(4).any(|file| is_of_launch(&file, job))
+            }
             None => changed < job.started && !files.take(4).any(|file| is_of_job(&file, job)),
         })
 }

@@ -1,7 +1,9 @@
 //! Which run of a program this process belongs to.
 
+use std::iter::successors;
 use std::time::{Duration, SystemTime};
 
+use super::launch::Launch;
 use crate::sys;
 use crate::sys::host::clock_nsec;
 use crate::sys::root::Root;
@@ -14,8 +16,11 @@ pub struct Job {
     pub id: String,
     /// No earlier than the program's start, and within a clock tick of it.
     pub started: SystemTime,
-    /// When the program's parent started: for an MPI rank, its launcher.
+    /// When the program's launcher started.
     pub launched: SystemTime,
+    /// Like `id`, of the launcher: the nearest ancestor that is no wrapper around this one rank.
+    pub launcher: Option<String>,
+    pub launch: Launch,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +50,24 @@ impl Process {
     fn parent(self, root: &Root) -> Option<Self> {
         Self::read(root, &self.parent.to_string())
     }
+
+    fn name(self) -> String {
+        format!("{}-{}", self.id, self.start_tick)
+    }
+
+    /// Whether it was started with the same rank, as `timeout` or a script around a rank is, or is a subshell.
+    fn is_wrapper(self, root: &Root, launch: &Launch) -> bool {
+        let Some(variable) = launch.rank_variable else {
+            return false;
+        };
+        let own_rank = format!("{variable}={}", std::env::var(variable).unwrap_or_default());
+        let environment = std::fs::read(root.path(format!("proc/{}/environ", self.id)));
+        environment.is_ok_and(|environment| {
+            let is_subshell = self.flags & FORKED_WITHOUT_EXEC != 0;
+            is_subshell
+                || (environment.split(|&byte| byte == 0)).any(|entry| entry == own_rank.as_bytes())
+        })
+    }
 }
 
 impl Job {
@@ -56,17 +79,23 @@ impl Job {
         let forked_from = |process: &Process| {
             (process.flags & FORKED_WITHOUT_EXEC != 0).then(|| process.parent(root))?
         };
-        match std::iter::successors(Process::read(root, "self"), forked_from).last() {
-            Some(program) => Self {
-                id: format!("{}-{}", program.id, program.start_tick),
-                started: time_of(program.start_tick + 1),
-                launched: time_of(program.parent(root).unwrap_or(program).start_tick),
-            },
-            None => Self {
-                id: format!("{}-{uptime}", std::process::id()),
-                started: now,
-                launched: now,
-            },
+        let program = successors(Process::read(root, "self"), forked_from).last();
+        let launch = Launch::current();
+        let parent = program.and_then(|program| program.parent(root));
+        let beyond = |process: &Process| {
+            process
+                .is_wrapper(root, &launch)
+                .then(|| process.parent(root))?
+        };
+        let launcher = successors(parent, beyond).last();
+        Self {
+            id: program.map_or_else(|| format!("{}-{uptime}", std::process::id()), Process::name),
+            started: program.map_or(now, |program| time_of(program.start_tick + 1)),
+            launched: launcher
+                .or(program)
+                .map_or(now, |process| time_of(process.start_tick)),
+            launcher: launcher.map(Process::name),
+            launch,
         }
     }
 }

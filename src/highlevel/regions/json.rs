@@ -5,11 +5,13 @@ use std::io::{self, Write};
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::columns::CLOCKS;
+use super::columns::{CLOCKS, Kind};
 use super::log::{LogView, Row};
 use super::setup::Setup;
+use super::{lifetime, overhead};
 use crate::components;
 use crate::machine::HardwareInfo;
+use crate::sys::valgrind;
 
 /// The version of the report's format. It rises only when a reader of the last one would misread a report.
 pub const FORMAT: u32 = 1;
@@ -89,6 +91,11 @@ impl Report<'_> {
         calls
     }
 
+    /// Those that have a region to report.
+    fn threads(&self) -> impl Iterator<Item = &LogView> {
+        (self.logs.iter()).filter(|log| log.rows().any(|row| row.calls > 0))
+    }
+
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let mut json = Objects {
             out,
@@ -106,11 +113,7 @@ impl Report<'_> {
             }
             json.object("event_definitions", |json| self.write_definitions(json))?;
             json.object("threads", |json| {
-                let logs = self
-                    .logs
-                    .iter()
-                    .filter(|log| log.rows().any(|row| row.calls > 0));
-                logs.enumerate().try_for_each(|(number, log)| {
+                self.threads().enumerate().try_for_each(|(number, log)| {
                     json.object(&number.to_string(), |json| {
                         json.object("regions", |json| self.write_regions(json, log))
                     })
@@ -127,6 +130,21 @@ impl Report<'_> {
         if let Some(rank) = self.setup.settings.rank {
             json.text("rank", &rank.to_string())?;
         }
+        let job = &self.setup.job;
+        let origin = [
+            ("launch", job.launch.name.clone()),
+            ("launcher", job.launcher.clone()),
+            ("emulated", valgrind::is_running().then(|| "1".to_owned())),
+        ];
+        for (key, value) in origin {
+            value.map_or(Ok(()), |value| json.text(key, &value))?;
+        }
+        json.object("lanes", |json| {
+            let lanes = lifetime::lanes(self.threads().map(|log| log.lifetime)).enumerate();
+            (lanes.filter(|(thread, lane)| thread != lane))
+                .try_for_each(|(thread, lane)| json.text(&thread.to_string(), &lane.to_string()))
+        })?;
+        json.object("overhead", |json| self.write_overhead(json))?;
         let dropped = self
             .setup
             .columns
@@ -170,6 +188,29 @@ impl Report<'_> {
                 })
             })
         })
+    }
+
+    /// The clocks, then the events.
+    fn keys(&self) -> impl Iterator<Item = (&str, &Kind)> {
+        let columns = &self.setup.columns;
+        let events = columns.events.iter().map(|column| column.name.as_str());
+        CLOCKS.into_iter().chain(events).zip(&columns.kinds)
+    }
+
+    fn write_overhead(&self, json: &mut Objects<impl Write>) -> io::Result<()> {
+        for ((key, kind), overhead) in self
+            .keys()
+            .zip(overhead::MEASURED.get().into_iter().flatten())
+        {
+            if let Some(overhead) = overhead.filter(|_| kind.is_plain_count()) {
+                json.object(key, |json| {
+                    json.text("own", &overhead.own.to_string())?;
+                    json.text("parent", &overhead.parent.to_string())?;
+                    json.text("read", &overhead.read.to_string())
+                })?;
+            }
+        }
+        Ok(())
     }
 
     fn write_definitions(&self, json: &mut Objects<impl Write>) -> io::Result<()> {
@@ -258,11 +299,7 @@ impl Report<'_> {
         row: &Row,
         reads: &[(usize, &[AtomicI64])],
     ) -> io::Result<()> {
-        let columns = &self.setup.columns;
-        let keys = CLOCKS
-            .into_iter()
-            .chain(columns.events.iter().map(|column| column.name.as_str()));
-        for (index, (key, kind)) in keys.zip(&columns.kinds).enumerate() {
+        for (index, (key, kind)) in self.keys().enumerate() {
             let Some(value) = kind.text(row.values[index]) else {
                 continue;
             };

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::append_log::{self, AppendLog, Published};
 use super::columns::{Kind, UNCOUNTED};
 use super::faults::OUT_OF_MEMORY;
+use super::lifetime::{Alive, Lifetime};
 use super::names::{self, Names, as_text};
 use crate::error::Hot;
 use crate::sys::lock::retry_within;
@@ -54,6 +55,7 @@ pub struct RowRef {
 
 pub struct Log {
     pub names: Names,
+    alive: Alive,
     regions: AppendLog,
     /// A region's row index, then the values.
     reads: AppendLog,
@@ -63,6 +65,7 @@ pub struct Log {
 
 /// A log as the report sees it, from any thread.
 pub struct LogView {
+    pub lifetime: &'static Lifetime,
     names: &'static names::List,
     regions: &'static Published,
     reads: &'static Published,
@@ -131,6 +134,7 @@ impl Log {
     pub fn new(values: usize, aggregates: bool) -> Self {
         Self {
             names: Names::new(),
+            alive: Alive::new(),
             regions: AppendLog::new(HEADER + values),
             reads: AppendLog::new(1 + values),
             shared_rows: aggregates.then(FxHashMap::default),
@@ -139,6 +143,7 @@ impl Log {
 
     pub fn view(&self) -> LogView {
         LogView {
+            lifetime: self.alive.0,
             names: self.names.list(),
             regions: self.regions.published(),
             reads: self.reads.published(),

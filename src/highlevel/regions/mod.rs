@@ -7,9 +7,12 @@ mod folder;
 mod groups;
 mod job;
 mod json;
+mod launch;
+mod lifetime;
 pub mod list;
 mod log;
 mod names;
+mod overhead;
 mod recorder;
 mod run;
 mod sampler;
@@ -17,9 +20,11 @@ mod settings;
 mod setup;
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use faults::{INTERRUPTED, NEVER_BEGUN, NOT_STARTED, OUT_OF_KEYS};
 pub use json::FORMAT;
+pub use launch::Launch;
 pub use list::split_event_list;
 pub use names::GivenName;
 use recorder::Recorder;
@@ -63,9 +68,23 @@ pub fn begin(name: impl GivenName) -> Hot {
 #[cold]
 #[inline(never)]
 fn first_begin(name: &[u8]) -> Hot {
+    static IS_FIRST_THREAD: AtomicBool = AtomicBool::new(true);
+    if IS_FIRST_THREAD.swap(false, Relaxed) {
+        let reported = with_new_recorder(|recorder| Ok(recorder.swap_log(None)))?;
+        let rounds = overhead::run_rounds();
+        let scratch = with_new_recorder(|recorder| Ok(recorder.swap_log(Some(reported))))?;
+        if rounds.is_ok() {
+            let _ = overhead::MEASURED.set(overhead::evaluate(&scratch.view()).into());
+        }
+    }
+    with_new_recorder(|recorder| recorder.begin(name))
+}
+
+/// Lends this thread's recorder, after making it if need be.
+fn with_new_recorder<T>(action: impl FnOnce(&mut Recorder) -> Hot<T>) -> Hot<T> {
     let begin = |slot: &Slot| {
         let mut slot = slot.try_borrow_mut().map_err(|_| &INTERRUPTED)?;
-        slot.get_or_insert_with(Recorder::new).begin(name)
+        action(slot.get_or_insert_with(Recorder::new))
     };
     RECORDER
         .with_or_init(Slot::default, begin)

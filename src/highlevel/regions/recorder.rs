@@ -110,6 +110,12 @@ impl Recorder {
         }
     }
 
+    /// Records in `log`, or in one that nobody reports, from now on. No region may be open.
+    pub fn swap_log(&mut self, log: Option<Log>) -> Log {
+        let log = log.unwrap_or_else(|| Log::new(self.latest.len(), false));
+        std::mem::replace(&mut self.log, log)
+    }
+
     /// Catches up with what has happened to the process since the last call.
     #[inline(always)]
     pub fn refresh(&mut self) {

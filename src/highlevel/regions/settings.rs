@@ -3,19 +3,9 @@
 use std::env;
 use std::path::PathBuf;
 
+use super::launch::{Launch, variable};
 use crate::sys::environment::switch;
 use crate::sys::{exit, signal};
-
-/// A launcher's own variable comes before that of the batch system around it.
-const RANK_VARIABLES: [&str; 7] = [
-    "OMPI_COMM_WORLD_RANK",
-    "ALPS_APP_PE",
-    "PMI_RANK",
-    "PMIX_RANK",
-    "PALS_RANKID",
-    "FLUX_TASK_RANK",
-    "SLURM_PROCID",
-];
 
 pub struct Settings {
     pub events: String,
@@ -29,14 +19,6 @@ pub struct Settings {
     is_verbose: bool,
 }
 
-fn text(variable: &str) -> String {
-    env::var_os(variable)
-        .unwrap_or_default()
-        .to_string_lossy()
-        .trim()
-        .to_owned()
-}
-
 impl Settings {
     pub fn from_environment() -> Self {
         // A job script saved on Windows leaves a carriage return.
@@ -46,11 +28,9 @@ impl Settings {
             .map_or_else(|| PathBuf::from(&parent), |text| text.trim().into());
         let folder = parent.join("papi_hl_output");
         Self {
-            events: text("PAPI_EVENTS"),
+            events: variable("PAPI_EVENTS"),
             folder: std::path::absolute(&folder).unwrap_or(folder),
-            rank: RANK_VARIABLES
-                .iter()
-                .find_map(|variable| text(variable).parse().ok()),
+            rank: Launch::current().rank,
             multiplexes: switch("PAPI_MULTIPLEX").unwrap_or(false),
             aggregates: switch("PAPIX_HL_AGGREGATE").unwrap_or(false),
             prints_report: switch("PAPI_REPORT").unwrap_or(false),
