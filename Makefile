@@ -51,7 +51,7 @@ library: $(STAGE)/lib/$(SONAME) $(STAGE)/lib/libpapi.a $(STAGE)/lib/pkgconfig/pa
 
 # Cargo skips link-time optimisation when it also builds an rlib, so ask for one crate type.
 $(BUILD)/rust.a: FORCE
-	$(CARGO) rustc --package papi-rs --lib --crate-type staticlib $(CARGO_FLAGS)
+	$(CARGO) rustc --package papi-rs --lib --crate-type staticlib --features c-library $(CARGO_FLAGS)
 	@install -C -D -m 644 $(CARGO_OUT)/libpapi.a $@
 
 $(BUILD)/papi.o: $(BUILD)/rust.a scripts/prelink

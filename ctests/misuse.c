@@ -147,7 +147,7 @@ TEST(null_pointers_are_refused)
 
 TEST(codes_and_component_indices_that_name_nothing_are_refused)
 {
-    const unsigned codes[] = {0, 1, 0x3fffffff, 0x400fffff, 0x8000006c, 0x80007fff, 0xc0000000, 0xffffffff};
+    const unsigned codes[] = {0, 1, 0x3fffffff, 0x400fffff, 0x800000ff, 0x80007fff, 0xc0000000, 0xffffffff};
     int set = set_with(FAULTS);
     char name[PAPI_MAX_STR_LEN];
     PAPI_event_info_t info;

@@ -259,3 +259,33 @@ TEST(regions_aggregate_in_constant_memory)
     CHECK_EQ(regions_named(reports, "b"), 1);
     CHECK_EQ(number_of(region_named(reports, "b"), "region_count"), rounds());
 }
+
+/* Like requests in flight, they end in any order. */
+static void overlapping_calls(void)
+{
+    char names[16][8];
+    bool is_open[16] = {false};
+    unsigned seed = 1;
+    for (int i = 0; i < 16; i++)
+        sprintf(names[i], "r%d", i);
+    OK(PAPI_hl_region_begin("outer"));
+    for (int step = 0; step < 4000; step++) {
+        int i = rand_r(&seed) % 16;
+        OK((is_open[i] = !is_open[i]) ? PAPI_hl_region_begin(names[i]) : PAPI_hl_region_end(names[i]));
+    }
+    for (int i = 0; i < 16; i++)
+        if (is_open[i])
+            OK(PAPI_hl_region_end(names[i]));
+    OK(PAPI_hl_region_end("outer"));
+}
+
+TEST(regions_that_overlap_aggregate_into_few_rows)
+{
+    setenv("PAPIX_HL_AGGREGATE", "1", 1);
+    const struct json *reports = reports_of(overlapping_calls);
+    CHECK_RANGE(regions_named(reports, "r7"), 1, 4);
+    long long calls = 0;
+    for (int i = 0; i < regions_named(reports, "r7"); i++)
+        calls += number_of(nth_region(reports, "r7", i), "region_count");
+    CHECK_RANGE(calls, 100, 150); /* A sixteenth of the steps, of which half are begins. */
+}

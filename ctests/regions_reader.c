@@ -68,6 +68,8 @@ static void parse_object(struct json *object)
         CHECK(take(':'));
         if (*cursor == '{')
             parse_object(own);
+        else if (strncmp(cursor, "true", 4) == 0)
+            own->text = "true", cursor += 4;
         else
             own->text = parse_string();
     } while (take(','));

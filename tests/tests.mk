@@ -44,11 +44,16 @@ $(CTESTS)-static: $(CTEST_OBJECTS) $(STAGE)/lib/libpapi.a ctests/.
 $(BUILD)/ctests/verdicts: $(HARNESS_OBJECTS) $(BUILD)/ctests/selftest/verdicts.o $(STAGE)/lib/$(SONAME)
 	@$(CC) $(filter %.o,$^) -o $@ $(LINK_PAPI) $(CTEST_LIBS)
 
+$(BUILD)/ctests/wrapped-calls: $(HARNESS_OBJECTS) $(BUILD)/ctests/wrapped/wrapped.o $(STAGE)/lib/$(SONAME)
+	@$(CC) $(filter %.o,$^) -o $@ $(LINK_PAPI) $(CTEST_LIBS)
+
 ctests: library libsde $(CTESTS)
 
-test-c: ctests $(CTESTS)-static $(BUILD)/ctests/verdicts
+test-c: ctests $(CTESTS)-static $(BUILD)/ctests/verdicts $(BUILD)/ctests/wrapped-calls
 	$(RUN) c $(CTESTS) $(ONLY)
 	$(RUN) c-static $(CTESTS)-static $(ONLY)
+	$(RUN) c-wrapped $(BUILD)/ctests/wrapped-calls
+	$(RUN) c-plugin ctests/plugin/run
 	$(RUN) c-harness ctests/selftest/run
 
 test-memcheck: ctests

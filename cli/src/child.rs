@@ -52,7 +52,7 @@ impl Supervised {
                 Ok(())
             });
         }
-        let child = command.spawn()?;
+        let child = crate::inherited::pass_on(command).spawn()?;
         Ok(Self { child, awaited })
     }
 

@@ -4,6 +4,8 @@
 mod child;
 mod doctor;
 mod groups;
+#[allow(unsafe_code)]
+mod inherited;
 mod manuals;
 mod output;
 mod report;

@@ -277,7 +277,10 @@ impl EventSet {
     /// It fails as [`read`](Self::read) does, but has then stopped the set all the same.
     #[inline]
     pub fn stop(&mut self) -> Result<Vec<Count>> {
-        let stopped = self.set.share().and_then(|set| set.stop(&mut self.raw));
+        let stopped = self
+            .set
+            .share()
+            .and_then(|set| set.stop_after(set.switch_off(), |_| &mut self.raw));
         stopped.map_err(Error::from_fault)?;
         self.counts(self.coverage()?)
     }

@@ -34,10 +34,8 @@ use crate::{abi, library};
 pub const PAPI_VERSION: [u8; 4] = abi::PAPI_VERSION.to_be_bytes();
 
 /// Runs a call that may lock or allocate, and initialises the library first if need be.
-///
-/// A `fork` in another thread waits until the call ends, so these must not nest.
 fn enter<T>(call: impl FnOnce() -> crate::error::Result<T>) -> Result<T> {
-    let _barrier = library::enter();
+    let _section = library::enter();
     if library::require_initialised().is_err() {
         library::initialise(abi::PAPI_LOW_LEVEL_INITED);
     }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::counters::Counters;
 use crate::abi::PAPI_ENOSUPP;
 use crate::error::{Error, Fault, Hot, Result};
-use crate::sys::fork::ForkBarrier;
 use crate::sys::repeater::Repeater;
+use crate::sys::section::CriticalSection;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
@@ -90,7 +90,7 @@ impl Blocking {
         let polled = shared.clone();
         let poll = move || {
             if polled.is_running.load(SeqCst) {
-                let _barrier = ForkBarrier::raise();
+                let _section = CriticalSection::enter();
                 polled.poll();
             }
         };
@@ -119,7 +119,7 @@ impl Blocking {
     }
 
     fn call<T>(&self, call: impl FnOnce(&dyn BlockingCounters) -> Result<T>) -> Hot<T> {
-        let _barrier = ForkBarrier::raise();
+        let _section = CriticalSection::enter();
         call(&*self.shared.counters).map_err(Fault::of)
     }
 }

@@ -13,7 +13,7 @@ use crate::components;
 use crate::error::{Error, Result};
 use crate::formula::Definition;
 use crate::sys::environment;
-use crate::sys::lock::Lock;
+use crate::sys::lock::{Lock, PATIENCE};
 use crate::sys::signal::write_stderr;
 
 #[derive(Clone)]
@@ -122,7 +122,8 @@ fn complain(problem: &Error) {
 /// Loads the files that the two variables name, once until the next shutdown. A bad file stops nothing else.
 pub fn load_from_environment() {
     static LOADING: Lock<()> = Lock::new(());
-    let _one_at_a_time = LOADING.lock();
+    // Not for ever: the holder may be in a wrapper of `open` that waits for this thread.
+    let _one_at_a_time = LOADING.lock_within(5 * PATIENCE);
     let paths = ["PAPI_CSV_EVENT_FILE", "PAPI_USER_EVENTS_FILE"].map(environment::path);
     if paths.iter().any(Option::is_some) && !VARIABLE_READ.swap(true, Relaxed) {
         for path in paths.iter().flatten() {

@@ -5,10 +5,11 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::handler;
 use super::layout::Layout;
 use super::open_counters::OpenCounters;
 use super::overflow::Overflow;
-use super::registry::{exclusive, share};
+use super::registry::{exclusive_if_stopped, share};
 use super::set::{EventSet, Member};
 use super::state::Phase;
 use super::threads::{self, Ownership};
@@ -23,10 +24,8 @@ use crate::sys::signal::CpuTimer;
 /// Runs `change` with exclusive access to a stopped set.
 pub fn configure<T>(handle: c_int, change: impl FnOnce(&mut EventSet) -> Result<T>) -> Result<T> {
     // A running set is refused without being held, since its overflow handler may interrupt this call and read it.
-    share(handle)?.check_stopped()?;
-    let mut set = exclusive(handle)?;
-    set.check_stopped()?;
-    change(&mut set)
+    share(handle)?.check_stopped_or_abandoned()?;
+    change(&mut *exclusive_if_stopped(handle)?)
 }
 
 /// Whether an event can be added to a new set, found by adding it to one unless its component can tell.
@@ -112,6 +111,7 @@ impl EventSet {
         if self.open_counters().is_err() {
             self.close_counters();
         }
+        self.stop_listening_if_unused();
         Ok(())
     }
 
@@ -141,7 +141,7 @@ impl EventSet {
             .position_of(code)
             .map_err(|error| Error::no_event(error.to_string()))?;
         match &overflow {
-            Some(_) => self.prepare_overflow(position)?,
+            Some(_) => self.check_overflow(position)?,
             None if self.members[position].overflow.is_none() => {
                 return Err(Error::invalid(
                     "The threshold is 0, but the event has no overflow or profile to switch off.",
@@ -150,7 +150,18 @@ impl EventSet {
             None => {}
         }
         let overflow = overflow.map(|own| own.for_event(&self.members[position].event));
-        self.try_swapping(overflow, |set| &mut set.members[position].overflow)
+        if overflow.is_some() {
+            self.listening = Some(handler::listen());
+        }
+        let outcome = self.try_swapping(overflow, |set| &mut set.members[position].overflow);
+        self.stop_listening_if_unused();
+        outcome
+    }
+
+    fn stop_listening_if_unused(&mut self) {
+        if self.overflows().next().is_none() {
+            self.listening = None;
+        }
     }
 
     /// Puts `new` in a field, and takes it out again if the counters cannot be opened that way.
@@ -183,7 +194,7 @@ impl EventSet {
         }
         *self.has_offsets.get_mut() = true;
         for (member, count) in self.members.iter_mut().zip(counts) {
-            *member.offset.get_mut() = count;
+            (*member.offset.get_mut(), *member.floor.get_mut()) = (count, 0);
         }
     }
 
@@ -210,6 +221,13 @@ impl EventSet {
             may_probe: !thread.runs_hardware(),
         };
         self.open.tenant().inspect(|tenant| tenant.release());
+        let is_owner = self
+            .owner
+            .as_ref()
+            .is_some_and(|owner| owner.is_of(&thread));
+        if self.open.tripwire.is_tripped() || !(is_owner || self.handle == PAPI_NULL) {
+            *self.open.needs_reopen.get_mut() = true;
+        }
         let reshaped = self.open.reshape(component, &request)?;
         let source = match reshaped.map_or_else(|| component.open(&request), Ok) {
             Err(error)
@@ -235,7 +253,13 @@ impl EventSet {
             _ => thread.next_open_order(),
         };
 
+        let may_run = matches!(source, Source::Kernel(_)) && self.handle != PAPI_NULL;
         self.open = OpenCounters {
+            tripwire: if may_run {
+                thread.tripwire()
+            } else {
+                Default::default()
+            },
             source: Some(source),
             layout,
             has_overflow: self.members.iter().any(|member| member.overflow.is_some()),
@@ -244,12 +268,7 @@ impl EventSet {
             ..OpenCounters::default()
         };
         self.open.opener.set_to_current();
-        if self.handle != PAPI_NULL
-            && !self
-                .owner
-                .as_ref()
-                .is_some_and(|owner| owner.is_of(&thread))
-        {
+        if self.handle != PAPI_NULL && !is_owner {
             self.owner = Some(Ownership::new(thread, self.handle));
         }
         self.zero_counters();
@@ -296,7 +315,7 @@ impl OpenCounters {
             return Ok(None);
         };
         // A mapped page would keep a closed sibling in its group.
-        (self.states, self.direct) = Default::default();
+        (self.states, self.direct, self.first_page) = Default::default();
         if let Source::Kernel(kernel) = source {
             kernel.unmap_pages();
         }

@@ -15,8 +15,9 @@ use std::{io, ptr};
 use super::baseline::CounterState;
 use super::sums::Sums;
 use crate::sys::arch::thread_pointer;
-use crate::sys::fork;
 use crate::sys::lock::Lock;
+use crate::sys::mapping;
+use crate::sys::stack::is_in_signal_handler;
 use crate::sys::thread::{Affinity, OnThread};
 
 /// Sets with higher handles are read through the gate.
@@ -83,9 +84,7 @@ fn offer_of(handle: c_int) -> Option<&'static Offer> {
 /// Called once, before the first set exists.
 pub fn prepare() -> io::Result<()> {
     OFFERS.store(
-        fork::map_wiped_on_fork(size_of::<Offers>())?
-            .as_ptr()
-            .cast(),
+        mapping::wiped_on_fork(size_of::<Offers>())?.as_ptr().cast(),
         Release,
     );
     Ok(())
@@ -208,6 +207,10 @@ impl Loan {
             .store(ptr::from_ref(self.view).cast_mut(), Relaxed);
     }
 
+    pub fn is_being_read(&self) -> bool {
+        self.view.depth.load(Relaxed) > 0
+    }
+
     #[inline(always)]
     pub fn withdraw(&self) {
         self.place.store(ptr::null_mut(), Relaxed);
@@ -230,19 +233,32 @@ impl Drop for Loan {
 
 /// Frees the contents of the calling thread's returned views, except those that an interrupted read is using.
 pub fn free_returned() {
-    let Some(mut returned) = RETURNED.lock_patiently() else {
-        return;
+    let with_own = |action: &mut dyn FnMut(&mut Returned)| {
+        let mut returned = RETURNED.lock_patiently();
+        returned
+            .as_mut()
+            .and_then(|all| all.get_mut(&thread_pointer()))
+            .map(action);
     };
-    let Some(Returned { full, empty }) = returned.get_mut(&thread_pointer()) else {
+    // To free them unmaps pages, which is not done under a lock.
+    let (mut full, mut empty) = (Vec::new(), Vec::new());
+    with_own(&mut |own| full = std::mem::take(&mut own.full));
+    if full.is_empty() {
         return;
-    };
+    }
     full.retain(|&view| {
-        let is_in_use = view.depth.load(Relaxed) > 0;
+        // Outside a signal handler, a read in progress is one that was left by a jump.
+        let is_in_use = view.depth.load(Relaxed) > 0 && is_in_signal_handler();
         if !is_in_use {
+            view.depth.store(0, Relaxed);
             // SAFETY: this is the view's thread, it is in no read of it, and the view is offered nowhere.
             unsafe { *view.contents.get() = Contents::default() };
             empty.push(view);
         }
         is_in_use
+    });
+    with_own(&mut |own| {
+        own.full.append(&mut full);
+        own.empty.append(&mut empty);
     });
 }

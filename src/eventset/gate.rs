@@ -116,9 +116,8 @@ impl<W: Word> Gate<W> {
 }
 
 impl Gate {
-    /// In a forked child, the threads that had shares do not exist. A set that one was changing is abandoned.
-    pub fn forget_other_threads(&self) {
-        self.0.fetch_and(OPEN, Ordering::AcqRel);
+    pub fn held() -> Self {
+        Self(AtomicU64::new(HELD))
     }
 }
 

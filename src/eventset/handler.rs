@@ -1,7 +1,7 @@
 //! The overflow signal's handler, which calls the program's.
 
 use std::ffi::{c_int, c_longlong};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::overflow::Overflow;
 use super::registry::{SharedSet, share};
@@ -12,10 +12,12 @@ use super::threads::{self, Thread};
 use crate::abi::PAPI_ECOUNT;
 use crate::components::Source;
 use crate::error::{Error, Result};
-use crate::sys::signal::{self, Interruption};
+use crate::sys::mask::Signals;
+use crate::sys::signal::{self, Interruption, Listening};
+use crate::sys::stack::is_in_signal_handler;
 
 impl EventSet {
-    pub(super) fn prepare_overflow(&self, position: usize) -> Result<()> {
+    pub(super) fn check_overflow(&self, position: usize) -> Result<()> {
         Overflow::check_target(&self.settings)?;
         if position >= c_longlong::BITS as usize {
             return Err(Error::new(
@@ -23,9 +25,48 @@ impl EventSet {
                 "The overflow vector has bits for only the first 64 events of a set.",
             ));
         }
-        signal::listen(on_signal)
-            .map_err(|cause| Error::system("install the overflow signal's handler", &cause))
+        Ok(())
     }
+
+    /// At a stop, once the counters are off: makes the calls that no signal got through for, or says why not.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn make_overdue_calls(&self) {
+        let Some(owner) = &self.owner else { return };
+        let (mut is_overdue, mut had_none) = (false, false);
+        if owner.overflowing().any(|handle| handle == self.handle) {
+            let _ = self.look(|_, overflow, count| {
+                let served = overflow.served.load(Relaxed);
+                if count / overflow.threshold > served + 1 && !overflow.is_outpaced() {
+                    (is_overdue, had_none) = (true, had_none || served == 0);
+                }
+            });
+        }
+        let has_timer = self.open.timer.is_some();
+        let were_signals_held_up = match is_overdue.then(|| self.open.opener.is_current()) {
+            None => false,
+            Some(None) => had_none && !has_timer,
+            Some(Some(_)) if owner.is_in_handler.load(Relaxed) && is_in_signal_handler() => false,
+            Some(Some(_)) if signal::blocks_overflow(Signals::blocked()) => {
+                signal::discard_pending_overflows();
+                signal::deliver_now();
+                true
+            }
+            Some(Some(_)) => !has_timer && !signal::deliver_now(),
+        };
+        static WARNED: AtomicBool = AtomicBool::new(false);
+        if were_signals_held_up && !WARNED.swap(true, Relaxed) {
+            signal::write_stderr([
+                b"PAPI Warning: ",
+                b"an event set stopped with overflow samples still due, which are lost or have the address of PAPI_stop. ",
+                b"Leave SIGRTMIN+2 unblocked on the thread that starts the set, and to this library.",
+            ]);
+        }
+    }
+}
+
+pub(super) fn listen() -> Listening {
+    Listening::new(on_signal)
 }
 
 /// The set, if the same run is still on.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::configure::configure;
-use super::direct;
-use super::registry::{self, Exclusive, exclusive, share};
+use super::direct::{self, Loan};
+use super::registry::{self, Exclusive, exclusive, exclusive_if_stopped, share};
 use super::run::Started;
 use super::set::EventSet;
 use super::state::Phase;
@@ -30,8 +30,8 @@ pub(super) fn create_with_key(private_key: u64) -> Result<c_int> {
 
 /// Destroys a set that is stopped and empty.
 pub fn destroy(handle: c_int) -> Result<()> {
-    share(handle)?.check_stopped()?;
-    let set = exclusive(handle)?;
+    share(handle)?.check_stopped_or_abandoned()?;
+    let set = exclusive_if_stopped(handle)?;
     if set.event_count() > 0 {
         return Err(Error::invalid(
             "The event set still has events: call PAPI_cleanup_eventset first.",
@@ -41,19 +41,25 @@ pub fn destroy(handle: c_int) -> Result<()> {
     Ok(())
 }
 
-/// Starts a set on the calling thread, opening its counters first if need be.
-pub fn start(handle: c_int) -> Result<()> {
+/// Opens new counters for the calling thread.
+pub fn reopen(handle: c_int) -> Result<()> {
+    configure(handle, |set| {
+        set.save_counts();
+        // Closed first, since descriptors may be what is lacking.
+        set.close_counters();
+        set.open_counters()
+    })
+}
+
+/// Starts a set on the calling thread. If it needs counters first, `reopen` must run [`reopen`] in a critical
+/// section. That ends before the start, so its end is not counted.
+pub fn start(handle: c_int, reopen: impl Fn() -> Result<()>) -> Result<()> {
     // More than one round is needed only if other threads keep taking the set over.
     for _ in 0..3 {
-        if share(handle)?.try_start()? == Started::Yes {
+        if !registry::was_forked() && share(handle)?.try_start()? == Started::Yes {
             return Ok(());
         }
-        configure(handle, |set| {
-            set.save_counts();
-            // Closed first, since descriptors may be what is lacking.
-            set.close_counters();
-            set.open_counters()
-        })?;
+        reopen()?;
     }
     Err(Error::new(
         PAPI_ECLOST,
@@ -125,6 +131,9 @@ fn release_sets_of(thread: &Arc<Thread>) {
 pub fn disown_after_fork() {
     threads::forget_others();
     registry::adopt_after_fork(|set| {
+        if set.open.direct.as_ref().is_some_and(Loan::is_being_read) {
+            set.open.blank_pages();
+        }
         let phase = if set.is_running() {
             Phase::Lost
         } else {

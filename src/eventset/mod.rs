@@ -22,6 +22,7 @@ mod run;
 mod sampling;
 mod set;
 mod state;
+mod successor;
 #[allow(unsafe_code)]
 mod sums;
 pub mod threads;
@@ -30,7 +31,9 @@ mod values;
 pub use configure::{check_countable, configure};
 pub use direct::{read_plain, read_sums};
 pub use handler::announce_total;
-pub use lifecycle::{create, destroy, destroy_all, disown_after_fork, start, unregister_thread};
+pub use lifecycle::{
+    create, destroy, destroy_all, disown_after_fork, reopen, start, unregister_thread,
+};
 pub use overflow::{Action, Handler, Overflow};
 pub use private::PrivateSet;
 pub use profile::{Profile, Region};

@@ -2,23 +2,35 @@
 
 use std::ffi::c_int;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
 
 use super::baseline::CounterState;
 use super::direct::{Contents, Loan};
 use super::layout::{Layout, MAX_WORDS};
 use super::sums::Sums;
+use crate::abi::PAPI_ECLOST;
 use crate::components::perf::lease::Tenant;
 use crate::components::perf::{KernelCounters, PlainGroup};
 use crate::components::{Counters, Reading, Source};
-use crate::error::Hot;
+use crate::error::{Fault, Hot};
+use crate::machine::clock;
+use crate::sys::perf::{Tripwire, UserPage};
 
 use crate::sys::signal::CpuTimer;
 use crate::sys::thread::{Affinity, OnThread};
 
 /// Most sets have no more words than this.
 pub const FEW_WORDS: usize = 16;
+/// Enough for 32 multiplexed events, in a third of a classic signal stack.
+const SOME_WORDS: usize = 96;
+/// About 20 µs. To ask the kernel whether the counters are still on would cost a shorter run much of its time.
+const SHORT_RUN_CYCLES: i64 = 50_000;
+
+static TOUCHED: Fault = Fault::new(
+    PAPI_ECLOST,
+    c"The program switched the event set's counters during the run, with prctl(PR_TASK_PERF_EVENTS_ENABLE). Stop the set and start it again.",
+);
 
 #[derive(Default)]
 pub struct OpenCounters {
@@ -41,6 +53,11 @@ pub struct OpenCounters {
     pub has_overflow: bool,
     /// Sends the overflow signal for counters that cannot.
     pub timer: Option<CpuTimer>,
+    /// The first state's page, where a start and a stop find it soonest.
+    pub first_page: UserPage,
+    pub tripwire: Tripwire,
+    /// The real cycles at the last start of a plain set without pages.
+    pub started_at: AtomicI64,
 }
 
 impl OpenCounters {
@@ -91,6 +108,11 @@ impl OpenCounters {
             ..CounterState::default()
         };
         self.states = (0..self.layout.words()).map(state).collect();
+        self.first_page = self
+            .states
+            .first()
+            .map(|state| state.page.clone())
+            .unwrap_or_default();
         let sums = pages
             .filter(|_| !self.is_direct)
             .and_then(|pages| Sums::new(&self.layout, &pages, &self.states));
@@ -117,14 +139,18 @@ impl OpenCounters {
     /// Lends a zeroed word for each state.
     #[inline(always)]
     pub fn with_words<R>(&self, action: impl FnOnce(&mut [u64]) -> R) -> R {
-        // Apart, so that a small set neither clears nor reserves the large array: it may be on a signal stack.
+        // Apart, so that a set neither clears nor reserves a larger array than it needs: it may be on a signal stack.
         #[inline(never)]
-        fn with_many<R>(count: usize, action: impl FnOnce(&mut [u64]) -> R) -> R {
-            action(&mut [0; MAX_WORDS][..count.min(MAX_WORDS)])
+        fn with_array<const WORDS: usize, R>(
+            count: usize,
+            action: impl FnOnce(&mut [u64]) -> R,
+        ) -> R {
+            action(&mut [0; WORDS][..count.min(WORDS)])
         }
         match self.states.len() {
             count @ ..=FEW_WORDS => action(&mut [0; FEW_WORDS][..count]),
-            count => with_many(count, action),
+            count if count <= SOME_WORDS => with_array::<SOME_WORDS, R>(count, action),
+            count => with_array::<MAX_WORDS, R>(count, action),
         }
     }
 
@@ -235,10 +261,48 @@ impl OpenCounters {
     /// Fails if counters that were just enabled did not get onto the hardware.
     #[inline(always)]
     pub fn check_scheduled(&self) -> Hot {
-        match (self.states.first(), self.kernel()) {
-            (Some(state), _) if state.page.is_scheduled() && self.is_plain => Ok(()),
-            (_, Some(kernel)) if self.open_order != 0 => kernel.check_scheduled(),
+        match self.kernel() {
+            _ if self.first_page.is_scheduled() && self.is_plain => Ok(()),
+            Some(kernel) if self.open_order != 0 => kernel.check_scheduled(),
             _ => Ok(()),
         }
+    }
+
+    /// Fails if the program has turned the counters on itself since they were opened.
+    #[inline(always)]
+    pub fn check_untouched(&self) -> Hot {
+        if self.tripwire.is_tripped() {
+            Err(&TOUCHED)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails if somebody else has turned the running counters off.
+    #[inline(always)]
+    pub fn check_still_on(&self) -> Hot {
+        let is_short =
+            || clock::real_cycles().wrapping_sub(self.started_at.load(Relaxed)) < SHORT_RUN_CYCLES;
+        match self.kernel() {
+            _ if self.is_plain && !self.is_direct && is_short() => Ok(()),
+            Some(kernel) => kernel.check_still_on(self.opener.is_current()),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_start(&self) {
+        if self.is_plain && !self.is_direct {
+            self.started_at.store(clock::real_cycles(), Relaxed);
+        }
+    }
+
+    /// In a forked child, which has none of the pages: lets a call that the fork interrupted find them empty.
+    pub fn blank_pages(&self) {
+        let pages = self.kernel().and_then(KernelCounters::pages);
+        let pages = pages.into_iter().flat_map(|pages| pages.all());
+        pages
+            .chain([self.tripwire.page()])
+            .for_each(UserPage::replace_with_zeroes);
     }
 }

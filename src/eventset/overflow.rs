@@ -17,6 +17,7 @@ pub(super) const STRIKES: u32 = 2;
 pub type Handler =
     extern "C" fn(set: c_int, address: *mut c_void, vector: c_longlong, context: *mut c_void);
 
+#[derive(Clone)]
 pub enum Action {
     Call(Handler),
     Profile(Profile),

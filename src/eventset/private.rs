@@ -8,10 +8,12 @@ use super::configure::configure;
 use super::registry::{self, SharedSet};
 use super::run::Started;
 use super::set::EventSet;
+use super::state::Phase;
 use super::{direct, lifecycle};
 use crate::abi::PAPI_ENOEVST;
 use crate::error::{Fault, Hot, Result};
 use crate::events::Event;
+use crate::sys::section::CriticalSection;
 
 static SHUT_DOWN: Fault = Fault::new(
     PAPI_ENOEVST,
@@ -61,9 +63,10 @@ impl PrivateSet {
         }
     }
 
-    /// False after a shutdown, and in a forked child.
+    /// False after a shutdown, in a forked child, and after a jump out of its start or stop.
     pub fn is_running(&self) -> bool {
-        self.share().is_ok_and(|set| set.is_running())
+        self.share()
+            .is_ok_and(|set| set.state.get().phase() == Phase::Running)
     }
 
     pub fn configure<T>(&self, change: impl FnOnce(&mut EventSet) -> Result<T>) -> Result<T> {
@@ -90,12 +93,16 @@ impl PrivateSet {
 
     pub fn start(&self) -> Result<()> {
         self.share()?;
-        lifecycle::start(self.handle)
+        lifecycle::start(self.handle, || {
+            let _section = CriticalSection::enter();
+            lifecycle::reopen(self.handle)
+        })
     }
 }
 
 impl Drop for PrivateSet {
     fn drop(&mut self) {
+        let _section = CriticalSection::enter();
         if self.share().is_ok() {
             registry::exclusive(self.handle)
                 .into_iter()

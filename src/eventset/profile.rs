@@ -11,6 +11,7 @@ const SCALE_SHIFT: u32 = 17;
 /// Beyond this many samples at once, chance is applied to equal shares of them.
 const MOST_DRAWS: u64 = 64;
 
+#[derive(Clone)]
 pub struct Region {
     pub buckets: Buckets,
     pub offset: usize,
@@ -38,6 +39,12 @@ pub struct Profile {
     regions: Vec<Region>,
     flags: c_int,
     random: AtomicU32,
+}
+
+impl Clone for Profile {
+    fn clone(&self) -> Self {
+        Self::new(self.regions.clone(), self.flags)
+    }
 }
 
 impl Profile {

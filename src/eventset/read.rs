@@ -9,7 +9,7 @@ use super::state::Phase;
 use super::values::Effect;
 use crate::abi::PAPI_ENOSUPP;
 use crate::components::Reading;
-use crate::components::perf::{PlainGroup, group_buffer};
+use crate::components::perf::PlainGroup;
 use crate::error::{Fault, Hot};
 
 static READ_ONLY: Fault = Fault::new(
@@ -61,24 +61,22 @@ impl EventSet {
                 }
             });
         };
-        let mut buffer = group_buffer();
-        for (index, (state, &word)) in self
-            .open
-            .states
-            .iter()
-            .zip(group.read(&mut buffer)?)
-            .enumerate()
-        {
-            let counted = if effect == Effect::Keep {
-                state.since_baseline(word)
-            } else {
-                state.advance(word)
-            };
-            if let Some(value) = values.get_mut(index) {
-                *value = combine(*value, counted as i64);
-            }
-        }
-        Ok(())
+        self.open.check_untouched()?;
+        group.read(
+            #[inline(always)]
+            |words| {
+                for (index, (state, &word)) in self.open.states.iter().zip(words).enumerate() {
+                    let counted = if effect == Effect::Keep {
+                        state.since_baseline(word)
+                    } else {
+                        state.advance(word)
+                    };
+                    if let Some(value) = values.get_mut(index) {
+                        *value = combine(*value, counted as i64);
+                    }
+                }
+            },
+        )
     }
 
     #[inline(always)]

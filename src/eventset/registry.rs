@@ -9,18 +9,23 @@ use std::ops::{Deref, DerefMut};
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::time::Duration;
 
 use super::direct;
 use super::gate::{Gate, Status};
-use super::set::EventSet;
+use super::set::{EventSet, IS_RUNNING};
+use super::state::Phase;
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_ENOEVST, PAPI_ENOMEM};
 use crate::error::{Error, Fault, Hot, Result};
-use crate::sys::fork;
 use crate::sys::lock::{Lock, PATIENCE, retry_within};
+use crate::sys::mapping;
+use crate::sys::stack::is_in_signal_handler;
 use crate::sys::thread::Affinity;
 
 const CHUNK: usize = 1024;
 const CHUNKS: usize = 1024;
+/// A share that lasts longer is taken for that of a call which was left by a jump.
+const LONGEST_SHARE: Duration = Duration::from_millis(20);
 
 static NO_SUCH_SET: Fault = Fault::new(
     PAPI_ENOEVST,
@@ -44,6 +49,15 @@ struct Slot {
     holder: Affinity,
     /// Initialised unless the gate is vacant.
     set: UnsafeCell<MaybeUninit<EventSet>>,
+    /// The slot that has the handle now, if this one's set was retired. This gate then stays held for good.
+    successor: AtomicPtr<Slot>,
+}
+
+impl Slot {
+    fn current(&'static self) -> &'static Self {
+        // SAFETY: a successor is complete before it is published, and is never freed.
+        unsafe { self.successor.load(Acquire).as_ref() }.unwrap_or(self)
+    }
 }
 
 type Directory = [AtomicPtr<Slot>; CHUNKS];
@@ -118,11 +132,7 @@ fn share_after_waiting(handle: c_int) -> Hot<SharedSet> {
     enter(handle, 2 * PATIENCE, Gate::try_share).map(SharedSet)
 }
 
-fn enter(
-    handle: c_int,
-    limit: std::time::Duration,
-    attempt: fn(&Gate) -> bool,
-) -> Hot<&'static Slot> {
+fn enter(handle: c_int, limit: Duration, attempt: fn(&Gate) -> bool) -> Hot<&'static Slot> {
     let slot = slot_in(view(), handle).ok_or_else(|| {
         if was_forked() {
             &INHERITED
@@ -130,10 +140,13 @@ fn enter(
             &NO_SUCH_SET
         }
     })?;
-    let outcome = retry_within(limit, || match slot.gate.status() {
-        Status::Open => attempt(&slot.gate).then_some(Ok(slot)),
-        Status::Vacant => Some(Err(&NO_SUCH_SET)),
-        Status::Held => slot.holder.is_current().map(|_| Err(&BUSY)),
+    let outcome = retry_within(limit, || {
+        let slot = slot.current();
+        match slot.gate.status() {
+            Status::Open => attempt(&slot.gate).then_some(Ok(slot)),
+            Status::Vacant => Some(Err(&NO_SUCH_SET)),
+            Status::Held => slot.holder.is_current().map(|_| Err(&BUSY)),
+        }
     });
     outcome.unwrap_or(Err(&BUSY))
 }
@@ -144,12 +157,42 @@ pub struct Exclusive {
     handle: c_int,
 }
 
+/// A run that has a share which never ends is stopped.
 pub fn exclusive(handle: c_int) -> Hot<Exclusive> {
+    hold(handle, true)
+}
+
+pub fn exclusive_if_stopped(handle: c_int) -> Hot<Exclusive> {
+    let set = hold(handle, false)?;
+    set.check_stopped().map(|()| set)
+}
+
+fn hold(handle: c_int, may_stop: bool) -> Hot<Exclusive> {
     let slot = enter(handle, PATIENCE, Gate::try_hold)?;
     slot.holder.set_to_current();
     let access = Exclusive { slot, handle };
-    retry_within(PATIENCE, || slot.gate.is_drained().then_some(())).ok_or(&BUSY)?;
-    Ok(access)
+    let drains_within =
+        |limit| retry_within(limit, || slot.gate.is_drained().then_some(())).is_some();
+    if drains_within(LONGEST_SHARE) {
+        return Ok(access);
+    }
+    let phase = access.state.get().phase();
+    if phase == Phase::Running && !may_stop {
+        return Err(&IS_RUNNING);
+    }
+    // The share may be the interrupted call's, or that of another thread which is slow to start or stop the set.
+    let is_in_handler = is_in_signal_handler();
+    let is_in_transition = matches!(phase, Phase::Starting | Phase::Stopping);
+    if (is_in_handler || (is_in_transition && access.open.opener.is_current().is_none()))
+        && drains_within(PATIENCE)
+    {
+        return Ok(access);
+    }
+    if is_in_handler {
+        return Err(&BUSY);
+    }
+    let successor = access.retire();
+    Ok(access.pass_to(successor))
 }
 
 impl Deref for Exclusive {
@@ -163,7 +206,7 @@ impl Deref for Exclusive {
 
 impl DerefMut for Exclusive {
     fn deref_mut(&mut self) -> &mut EventSet {
-        // SAFETY: the gate is held and was seen drained, so this is the only reference.
+        // SAFETY: the gate is held, and was seen drained or is a new one, so this is the only reference.
         unsafe { (*self.slot.set.get()).assume_init_mut() }
     }
 }
@@ -176,6 +219,24 @@ impl Drop for Exclusive {
 }
 
 impl Exclusive {
+    /// Leaves the set where it is for good, and gives its handle to `set` in a new slot.
+    fn pass_to(self, set: EventSet) -> Self {
+        let slot: &Slot = Box::leak(Box::new(Slot {
+            gate: Gate::held(),
+            holder: Affinity::default(),
+            set: UnsafeCell::new(MaybeUninit::new(set)),
+            successor: AtomicPtr::default(),
+        }));
+        slot.holder.set_to_current();
+        let handle = ManuallyDrop::new(self).handle;
+        slot_in(&DIRECTORY, handle).inspect(|first| {
+            first
+                .successor
+                .store(ptr::from_ref(slot).cast_mut(), Release)
+        });
+        Self { slot, handle }
+    }
+
     pub fn destroy(self) {
         let this = ManuallyDrop::new(self);
         // SAFETY: this is the only reference, and the gate becomes vacant without opening again.
@@ -196,7 +257,10 @@ pub fn insert(make: impl FnOnce(c_int) -> EventSet) -> Result<c_int> {
             Some(Reverse(handle)) => handle,
             None => issue_handle()?,
         };
-        (handle, slot_in(&DIRECTORY, handle).ok_or(&NO_SUCH_SET)?)
+        (
+            handle,
+            slot_in(&DIRECTORY, handle).ok_or(&NO_SUCH_SET)?.current(),
+        )
     };
     // SAFETY: the slot is vacant, and only this call has its handle.
     unsafe { (*slot.set.get()).write(make(handle)) };
@@ -216,11 +280,11 @@ fn issue_handle() -> Result<c_int> {
     if index % CHUNK == 0 {
         let no_memory = |cause| Error::system("map memory for event sets", &cause);
         if ptr::eq(view(), &EMPTY) {
-            let copy = fork::map_wiped_on_fork(size_of::<Directory>()).map_err(no_memory)?;
+            let copy = mapping::wiped_on_fork(size_of::<Directory>()).map_err(no_memory)?;
             direct::prepare().map_err(no_memory)?;
             VIEW.store(copy.as_ptr().cast(), Release);
         }
-        let chunk = fork::map_zeroed(CHUNK * size_of::<Slot>()).map_err(no_memory)?;
+        let chunk = mapping::zeroed(CHUNK * size_of::<Slot>()).map_err(no_memory)?;
         for directory in [view(), &DIRECTORY] {
             directory[index / CHUNK].store(chunk.as_ptr().cast(), Release);
         }
@@ -242,14 +306,22 @@ pub fn was_forked() -> bool {
 
 /// Passes each inherited set to `disown`, and only then lets handles be found again.
 pub fn adopt_after_fork(disown: impl Fn(&mut EventSet)) {
-    for slot in handles().filter_map(|handle| slot_in(&DIRECTORY, handle)) {
-        slot.holder.clear();
-
-        slot.gate.forget_other_threads();
-        if slot.gate.status() == Status::Open {
-            // SAFETY: the set exists, and nobody can reach it: either this is the child's only thread, or the view
-            // is still wiped.
-            disown(unsafe { (*slot.set.get()).assume_init_mut() });
+    for (handle, slot) in
+        handles().filter_map(|handle| Some((handle, slot_in(&DIRECTORY, handle)?.current())))
+    {
+        // The thread that was changing this set does not exist here.
+        if slot.gate.status() == Status::Held && slot.holder.is_current().is_none() {
+            slot.holder.clear();
+            slot.gate.vacate();
+        }
+        if slot.gate.try_hold() {
+            let mut access = Exclusive { slot, handle };
+            // A share may be that of the call whose signal handler forked, and that call goes on.
+            if !slot.gate.is_drained() {
+                let successor = access.retire_in_child();
+                access = access.pass_to(successor);
+            }
+            disown(&mut access);
         }
     }
     let chunks = DIRECTORY

@@ -11,8 +11,8 @@ use super::state::{Phase, RunState};
 use super::threads::Thread;
 use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOTRUN};
 
+use crate::components::perf::PlainGroup;
 use crate::components::perf::lease::{self, Tenant};
-use crate::components::perf::{PlainGroup, group_buffer};
 use crate::error::{Fault, Hot};
 
 pub static NOT_RUNNING: Fault = Fault::new(
@@ -48,11 +48,14 @@ impl EventSet {
         };
         let enabled = match self.open.plain_group() {
             Some(group) => group.enable(),
-            None => self.enable_others(run),
+            None => self.enable_others(),
         };
         match enabled.and_then(|()| self.open.check_scheduled()) {
-            Ok(()) if self.state.get() == run => Ok(Started::Yes),
-            outcome => self.abandon_run(run, outcome),
+            Ok(()) => {
+                self.state.set(run);
+                Ok(Started::Yes)
+            }
+            Err(fault) => self.abandon_run(run, fault),
         }
     }
 
@@ -79,7 +82,7 @@ impl EventSet {
     #[inline(never)]
     fn begin_at_words(&self, seen: RunState) -> Option<()> {
         let mut words = [0; FEW_WORDS];
-        if self.open.read(&mut words).is_err() {
+        if self.read_leased(&mut words).is_err() {
             self.end_bookkeeping();
             self.discard_counters();
             self.state.set(seen);
@@ -89,9 +92,16 @@ impl EventSet {
         Some(())
     }
 
+    #[inline(always)]
+    fn read_leased(&self, words: &mut [u64]) -> Hot {
+        self.open.read(words)?;
+        self.open.check_untouched()?;
+        self.open.check_still_on()
+    }
+
     /// Turns the counters off, and has the next start open new ones.
     #[cold]
-    fn discard_counters(&self) {
+    pub(super) fn discard_counters(&self) {
         self.open.needs_reopen.store(true, Relaxed);
         self.open.tenant().inspect(|tenant| tenant.release());
         let _ = self.disable();
@@ -108,16 +118,20 @@ impl EventSet {
     #[inline(never)]
     fn prepare_run(&self) -> Hot<Option<RunState>> {
         let seen = self.state.get();
-        self.check_stopped()?;
+        if self.is_running() {
+            return self.check_stopped_or_abandoned().map(|()| None);
+        }
         self.component()?;
         self.check_may_block()?;
         if self.members.is_empty() {
             return Err(&NO_EVENTS);
         }
         let open = &self.open;
-        let usable = open.opener.is_current().is_some() && !open.needs_reopen.load(Relaxed);
-        let Some(owner) =
-            (self.owner.as_ref()).filter(|owner| usable && !owner.would_evict(open.open_order))
+        let usable = open.opener.is_current().is_some()
+            && !open.needs_reopen.load(Relaxed)
+            && !open.tripwire.is_tripped();
+        let Some(owner) = (self.owner.as_ref())
+            .filter(|owner| usable && owner.is_caller() && !owner.would_evict(open.open_order))
         else {
             return Ok(None);
         };
@@ -144,10 +158,7 @@ impl EventSet {
         let run = seen
             .next_run()
             .leased(may_lease && open.tenant().is_some_and(Tenant::earn));
-        // Counters that run on their own are not running for this set until their baselines have been read.
-        if open.kernel().is_some() {
-            self.state.set(run);
-        }
+        open.note_start();
         Ok(Some(run))
     }
 
@@ -176,22 +187,17 @@ impl EventSet {
     }
 
     #[inline(never)]
-    fn enable_others(&self, run: RunState) -> Hot {
+    fn enable_others(&self) -> Hot {
         self.start_timer();
         let started = self
             .open
             .counters()
             .map_or(Ok(()), |counters| counters.start());
-        if self
-            .open
-            .kernel()
-            .is_some_and(|kernel| !kernel.begins_after_start())
-        {
-            return started;
+        // Counters that run on their own are not running for this set until their baselines have been read.
+        match self.open.kernel() {
+            Some(kernel) if !kernel.begins_after_start() => started,
+            _ => started.and_then(|()| self.open.begin_now()),
         }
-        let begun = started.and_then(|()| self.open.begin_now());
-        self.state.set(run);
-        begun
     }
 
     #[inline(always)]
@@ -205,39 +211,40 @@ impl EventSet {
         }
     }
 
-    /// The start failed, or a stop overtook it and may have come before the counters were enabled.
+    /// The start failed.
     #[cold]
-    fn abandon_run(&self, run: RunState, outcome: Hot) -> Hot<Started> {
-        self.open.needs_reopen.store(true, Relaxed);
-        if !self.is_running() || self.state.get() == run {
-            self.discard_counters();
-        }
-        if self.state.claim(run, Phase::Stopping) {
-            self.end_bookkeeping();
-            self.open.begin_at_last();
-            self.state.set(run.with(Phase::Stopped));
-        }
-        match outcome {
-            Err(fault) if fault.code == PAPI_ECLOST => Ok(Started::NeedsCounters),
-            _ => outcome.map(|()| Started::Yes),
+    fn abandon_run(&self, run: RunState, fault: &'static Fault) -> Hot<Started> {
+        self.discard_counters();
+        self.end_bookkeeping();
+        self.open.begin_at_last();
+        self.state.set(run.with(Phase::Stopped));
+        if fault.code == PAPI_ECLOST {
+            Ok(Started::NeedsCounters)
+        } else {
+            Err(fault)
         }
     }
 
-    /// The shortest way to the end of counting, for a plain set. [`Self::stop_after`] must follow.
+    /// The shortest way to the end of counting, for a plain set whose page shows it counting.
+    /// [`Self::stop_after`] must follow.
     #[inline(always)]
     pub fn switch_off(&self) -> SwitchedOff {
         let seen = self.state.get();
-        let group = seen
-            .is(Phase::Running, false)
+        let group = (seen.is(Phase::Running, false) && self.open.first_page.is_scheduled())
             .then(|| self.open.plain_group())
             .flatten();
-        match group.map(PlainGroup::disable) {
+        match group
+            .inspect(|_| self.switched_off.set(seen))
+            .map(PlainGroup::disable)
+        {
             Some(Ok(())) => SwitchedOff(seen),
             _ => SwitchedOff::default(),
         }
     }
 
-    pub fn stop(&self, values: &mut [i64]) -> Hot {
+    /// For the library's own ends, so it makes no more overflow calls.
+    pub(super) fn stop(&self, values: &mut [i64]) -> Hot {
+        self.owner.iter().for_each(|owner| self.end_overflow(owner));
         self.stop_after(SwitchedOff::default(), |_| values)
     }
 
@@ -259,7 +266,12 @@ impl EventSet {
                     Ok(())
                 } else {
                     self.check_may_block()?;
-                    self.disable()
+                    let was_on = self.check_on_until_now(seen);
+                    let disabled = self.disable().and(was_on);
+                    if self.open.has_overflow {
+                        self.make_overdue_calls();
+                    }
+                    disabled
                 };
                 if self.state.claim(seen, Phase::Stopping) {
                     return self.finish_run(seen, disabled, values(self.members.len()));
@@ -270,9 +282,22 @@ impl EventSet {
         }
     }
 
+    /// Fails if the run's counters are off, unless another stop of the same run has turned them off.
+    #[inline(always)]
+    fn check_on_until_now(&self, run: RunState) -> Hot {
+        match self.open.check_still_on() {
+            Err(fault) if self.switched_off.get() != run => return Err(fault),
+            _ => self.switched_off.set(run),
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn finish_leased_run(&self, run: RunState, values: &mut [i64]) -> Hot {
-        if self.has_offsets.load(Relaxed) || self.open.end_at_pages(values).is_none() {
+        if self.has_offsets.load(Relaxed)
+            || self.open.end_at_pages(values).is_none()
+            || self.open.tripwire.is_tripped()
+        {
             return self.finish_leased_run_by_words(run, values);
         }
         self.end_leased_run(run)
@@ -281,7 +306,7 @@ impl EventSet {
     #[inline(never)]
     fn finish_leased_run_by_words(&self, run: RunState, values: &mut [i64]) -> Hot {
         let mut words = [0; FEW_WORDS];
-        if let Err(fault) = self.open.read(&mut words) {
+        if let Err(fault) = self.read_leased(&mut words) {
             self.end_bookkeeping();
             self.lose_run(run);
             return Err(fault);
@@ -317,19 +342,19 @@ impl EventSet {
             .open
             .plain_group()
             .filter(|_| !self.has_offsets.load(Relaxed));
-        let finished = disabled.and_then(|()| match group {
-            Some(group) => {
-                let mut buffer = group_buffer();
-                let words = group.read(&mut buffer)?;
-                self.open.store_last(words);
-                for ((state, &word), value) in self.open.states.iter().zip(words).zip(&mut *values)
-                {
-                    *value = state.since_baseline(word) as i64;
-                }
-                Ok(())
-            }
-            None => self.open.read_last(),
-        });
+        let finished = disabled
+            .and(self.open.check_untouched())
+            .and_then(|()| match group {
+                Some(group) => group.read(|words| {
+                    self.open.store_last(words);
+                    for ((state, &word), value) in
+                        self.open.states.iter().zip(words).zip(&mut *values)
+                    {
+                        *value = state.since_baseline(word) as i64;
+                    }
+                }),
+                None => self.open.read_last(),
+            });
         finished.inspect_err(|_| self.lose_run(run))?;
         self.state.set(run.with(Phase::Stopped));
         if group.is_some() {

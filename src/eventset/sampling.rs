@@ -263,7 +263,11 @@ impl EventSet {
         };
         if cost < overflow.threshold - overflow.threshold / 8 {
             overflow.strikes.store(0, Relaxed);
-            if !self.overflows().any(|(_, other)| other.is_outpaced()) {
+            if self.pace.for_handler.load(Relaxed) > 1
+                && !self.overflows().any(|(_, other)| other.is_outpaced())
+            {
+                // The signals were late because of the handler too.
+                self.pace.for_signals.store(1, Relaxed);
                 self.stretch(&self.pace.for_handler, 1);
             }
         } else if overflow.strikes.fetch_add(1, Relaxed) + 1 >= STRIKES {

@@ -16,6 +16,8 @@ use crate::abi::{
 use crate::components::{Settings, Source};
 use crate::error::{Fault, Hot};
 use crate::events::Event;
+use crate::sys::signal::Listening;
+use crate::sys::stack::is_in_signal_handler;
 
 pub(super) static IS_RUNNING: Fault = Fault::new(
     PAPI_EISRUN,
@@ -43,6 +45,8 @@ pub(super) struct Member {
 
 pub struct EventSet {
     pub(super) state: State,
+    /// The last run that a stop began to switch off.
+    pub(super) switched_off: State,
     /// Some member has an offset.
     pub(super) has_offsets: AtomicBool,
     /// Counts resets, so that a read can tell that a signal handler made one.
@@ -57,12 +61,15 @@ pub struct EventSet {
     pub(super) settings: Settings,
     /// The thread that opened its counters last, or else created it.
     pub(super) owner: Option<Ownership>,
+    /// Present if some member has overflow. It comes after `open`, so that the signal's sources are closed first.
+    pub(super) listening: Option<Listening>,
 }
 
 impl EventSet {
     pub(super) fn new(handle: c_int, owner: Option<Ownership>) -> Self {
         Self {
             state: State::default(),
+            switched_off: State::default(),
             has_offsets: AtomicBool::new(false),
             resets: AtomicU32::new(0),
             open: OpenCounters::default(),
@@ -73,6 +80,7 @@ impl EventSet {
             component: None,
             settings: Settings::default(),
             owner,
+            listening: None,
         }
     }
 
@@ -108,6 +116,15 @@ impl EventSet {
             Err(&IS_RUNNING)
         } else {
             Ok(())
+        }
+    }
+
+    /// Also lets through a set that is half started or half stopped, unless this call may have interrupted that.
+    /// Exclusive access then waits for the other call, or finds that it was left by a jump.
+    pub(super) fn check_stopped_or_abandoned(&self) -> Hot {
+        match self.state.get().phase() {
+            Phase::Starting | Phase::Stopping if !is_in_signal_handler() => Ok(()),
+            _ => self.check_stopped(),
         }
     }
 

@@ -64,25 +64,145 @@ impl RunState {
     }
 }
 
-#[derive(Default)]
-pub struct State(AtomicU32);
+/// A macro, so that the model checker can have the same code over its own atomics.
+macro_rules! state_over {
+    ($atomic:ty) => {
+        #[derive(Default)]
+        pub struct State($atomic);
 
-impl State {
-    #[inline(always)]
-    pub fn get(&self) -> RunState {
-        RunState(self.0.load(Acquire))
+        impl State {
+            #[inline(always)]
+            pub fn get(&self) -> RunState {
+                RunState(self.0.load(Acquire))
+            }
+
+            #[inline(always)]
+            pub fn set(&self, state: RunState) {
+                self.0.store(state.0, Release);
+            }
+
+            /// Takes the right to start or stop, unless the state has moved on from `seen`.
+            #[inline(always)]
+            pub fn claim(&self, seen: RunState, phase: Phase) -> bool {
+                let claimed = seen.with(phase);
+                self.0
+                    .compare_exchange(seen.0, claimed.0, AcqRel, Acquire)
+                    .is_ok()
+            }
+
+            /// Makes every claim that was prepared before now fail. Returns the phase.
+            pub fn outdate_claims(&self) -> Phase {
+                RunState(self.0.fetch_add(RunState::NEXT_RUN, AcqRel)).phase()
+            }
+        }
+    };
+}
+
+state_over!(AtomicU32);
+
+/// The steps of `run.rs` and `successor.rs`, in every order that threads or signal handlers can give them.
+#[cfg(test)]
+mod tests {
+    use loom::sync::Arc;
+    use loom::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+    use loom::thread;
+
+    use super::{AcqRel, Acquire, Phase, Release, RunState};
+
+    state_over!(AtomicU32);
+
+    #[derive(Default)]
+    struct Set {
+        state: State,
+        needs_reopen: AtomicBool,
+        /// A start writes it with no order of its own, as it does the baselines.
+        baseline: AtomicU32,
+        starts: AtomicU32,
+        stops: AtomicU32,
+        /// 1 more than the starts that a successor's copy allows for.
+        copied: AtomicU32,
     }
 
-    #[inline(always)]
-    pub fn set(&self, state: RunState) {
-        self.0.store(state.0, Release);
+    impl Set {
+        fn start(&self) {
+            let seen = self.state.get();
+            let may_start = seen.phase() == Phase::Stopped && !self.needs_reopen.load(Relaxed);
+            if may_start && self.state.claim(seen, Phase::Starting) {
+                let earlier = self.starts.fetch_add(1, Relaxed);
+                assert_eq!(earlier, self.stops.load(Relaxed), "two runs overlap");
+                self.baseline.store(seen.next_run().0, Relaxed);
+                self.state.set(seen.next_run());
+            }
+        }
+
+        fn stop(&self) {
+            let seen = self.state.get();
+            if seen.phase() == Phase::Running && self.state.claim(seen, Phase::Stopping) {
+                assert_eq!(
+                    self.baseline.load(Relaxed),
+                    seen.0,
+                    "a stop has another run's baseline"
+                );
+                let earlier = self.stops.fetch_add(1, Relaxed);
+                assert_eq!(
+                    earlier + 1,
+                    self.starts.load(Relaxed),
+                    "a run was stopped twice"
+                );
+                self.state.set(seen.with(Phase::Stopped));
+            }
+        }
+
+        fn retire(&self) {
+            self.needs_reopen.store(true, Relaxed);
+            if self.state.outdate_claims() == Phase::Stopped {
+                self.copied.store(self.starts.load(Relaxed) + 1, Relaxed);
+            }
+        }
     }
 
-    /// Takes the right to start or stop, unless the state has moved on from `seen`.
-    #[inline(always)]
-    pub fn claim(&self, seen: RunState, phase: Phase) -> bool {
-        self.0
-            .compare_exchange(seen.0, seen.with(phase).0, AcqRel, Acquire)
-            .is_ok()
+    fn check(roles: [fn(&Set); 3], at_the_end: fn(&Set)) {
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = Some(2);
+        model.check(move || {
+            let set = Arc::new(Set::default());
+            let threads = [roles[0], roles[1]].map(|role| {
+                let set = set.clone();
+                thread::spawn(move || role(&set))
+            });
+            roles[2](&set);
+            threads
+                .into_iter()
+                .for_each(|thread| thread.join().unwrap());
+            at_the_end(&set);
+        });
+    }
+
+    fn restart(set: &Set) {
+        set.start();
+        set.stop();
+        set.start();
+    }
+
+    #[test]
+    fn each_run_is_stopped_once_with_its_own_baseline() {
+        check([Set::stop, Set::start, restart], |set| {
+            let open_runs = set.starts.load(Relaxed) - set.stops.load(Relaxed);
+            assert_eq!(
+                open_runs,
+                u32::from(set.state.get().phase() == Phase::Running)
+            );
+        });
+    }
+
+    #[test]
+    fn a_set_that_was_copied_while_stopped_never_starts() {
+        check([Set::start, Set::start, Set::retire], |set| {
+            let (starts, copied) = (set.starts.load(Relaxed), set.copied.load(Relaxed));
+            assert!(
+                copied == 0 || copied == starts + 1,
+                "a retired set was started"
+            );
+        });
     }
 }

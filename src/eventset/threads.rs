@@ -9,8 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::abi::{PAPI_ENOMEM, PAPI_NULL, PAPI_NUM_TLS};
 use crate::error::{Error, Result};
-use crate::sys::fork::ForkBarrier;
 use crate::sys::lock::Lock;
+use crate::sys::mask::Signals;
+use crate::sys::perf::Tripwire;
 use crate::sys::signal;
 use crate::sys::thread::{Callback, PerThread, current_tid};
 
@@ -41,13 +42,13 @@ pub struct Thread {
     /// The highest place in the order of opening that was given out, and the highest that any of the present runs may have.
     youngest_opened: AtomicU64,
     youngest_running: AtomicU64,
+    tripwire: Lock<Option<Tripwire>>,
 }
 
 struct Registration(Arc<Thread>);
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        let _barrier = ForkBarrier::raise();
         self.0.unlist();
         ON_EXIT.get().inspect(|release_sets| release_sets(&self.0));
     }
@@ -63,6 +64,10 @@ impl Ownership {
     pub(super) fn new(thread: Arc<Thread>, handle: c_int) -> Self {
         thread.sets.lock().insert(handle);
         Self { thread, handle }
+    }
+
+    pub(super) fn for_successor(&self) -> Self {
+        Self::new(self.thread.clone(), self.handle)
     }
 
     pub(super) fn is_of(&self, thread: &Arc<Thread>) -> bool {
@@ -101,6 +106,7 @@ impl Thread {
             hardware_runs: 0.into(),
             youngest_opened: 0.into(),
             youngest_running: 0.into(),
+            tripwire: Lock::default(),
         }
     }
 
@@ -125,9 +131,26 @@ impl Thread {
 
     fn forget_registration(&self) {
         self.is_listed.store(false, Relaxed);
+        let tripwire = self.tripwire.lock().take();
+        drop(tripwire);
         self.specific
             .iter()
             .for_each(|pointer| pointer.store(std::ptr::null_mut(), Relaxed));
+    }
+
+    /// One that has not been tripped, for the calling thread, which this must be.
+    pub(super) fn tripwire(&self) -> Tripwire {
+        let kept = self.tripwire.lock().take();
+        let usable = kept.filter(|wire| wire.page().is_mapped() && !wire.is_tripped());
+        let tripwire = usable.or_else(Tripwire::new);
+        self.tripwire.lock().clone_from(&tripwire);
+        tripwire.unwrap_or_default()
+    }
+
+    /// Unlike a thread pointer, this never takes a later thread for one that has exited.
+    #[inline(always)]
+    pub(super) fn is_caller(&self) -> bool {
+        CURRENT.with(|own| std::ptr::eq(&*own.0, self)) == Some(true)
     }
 
     pub(super) fn sets(&self) -> Vec<c_int> {
@@ -156,7 +179,10 @@ impl Thread {
 
     pub(super) fn ended_run(&self, open_order: u64) {
         if open_order != 0 {
-            self.hardware_runs.fetch_sub(1, Relaxed);
+            // Never below zero: of a call that was left by a jump, nobody knows how far it got.
+            let _ = self
+                .hardware_runs
+                .fetch_update(Relaxed, Relaxed, |runs| runs.checked_sub(1));
         }
     }
 
@@ -213,7 +239,14 @@ pub(super) fn unregister(last_use: fn(&Arc<Thread>)) {
 
 pub(super) fn is_in_overflow_handler() -> bool {
     with_current(|thread| thread.is_in_handler.load(Relaxed)) == Some(true)
-        && signal::is_overflow_blocked()
+        && signal::blocks_overflow(Signals::blocked())
+}
+
+/// A thread that does not have the overflow signal blocked has left its handler, if only by a jump.
+pub fn note_mask(blocked: Signals) {
+    if !signal::blocks_overflow(blocked) {
+        with_current(|thread| thread.is_in_handler.store(false, Relaxed));
+    }
 }
 
 pub fn listed() -> Vec<Arc<Thread>> {

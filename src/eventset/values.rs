@@ -77,7 +77,12 @@ impl EventSet {
     #[inline]
     pub(super) fn current_words(&self, words: &mut [u64]) -> Hot {
         let kept: fn(&CounterState) -> &AtomicU64 = match self.state.get().phase() {
-            Phase::Running | Phase::Stopping => return self.open.read(words),
+            Phase::Running | Phase::Stopping => {
+                return self
+                    .open
+                    .check_untouched()
+                    .and_then(|()| self.open.read(words));
+            }
             Phase::Starting => |state| &state.baseline,
             Phase::Stopped => |state| &state.last,
             Phase::Lost => return Err(&LOST),

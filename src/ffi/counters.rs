@@ -2,7 +2,7 @@
 
 use std::ffi::{c_float, c_int, c_longlong};
 
-use super::guard::cold;
+use super::guard::{cold, counted};
 use super::pointers::{array, place};
 use crate::abi::{PAPI_FP_INS, PAPI_FP_OPS};
 use crate::error::Result;
@@ -19,28 +19,28 @@ pub extern "C" fn PAPI_num_counters() -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_start_counters(events: *mut c_int, array_len: c_int) -> c_int {
     // SAFETY: `events` is NULL or has `array_len` codes.
-    cold(|| counters::start(unsafe { array(events, array_len) }?))
+    counted(|| counters::start(unsafe { array(events, array_len) }?))
 }
 
 /// Copies the counts, zeroes them, and keeps counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
-    cold(|| counters::read(unsafe { array(values, array_len) }?))
+    counted(|| counters::read(unsafe { array(values, array_len) }?))
 }
 
 /// Adds the counts to `values`, zeroes them, and keeps counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_accum_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
-    cold(|| counters::accumulate(unsafe { array(values, array_len) }?))
+    counted(|| counters::accumulate(unsafe { array(values, array_len) }?))
 }
 
 /// Copies the counts and stops. It also ends a rate, and then ignores its arguments.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_stop_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
-    cold(|| counters::stop(unsafe { array(values, array_len) }.unwrap_or_default()))
+    counted(|| counters::stop(unsafe { array(values, array_len) }.unwrap_or_default()))
 }
 
 /// Checks every pointer before the counters are touched.
@@ -77,7 +77,7 @@ unsafe fn simple(
     ratio: *mut c_float,
 ) -> c_int {
     // SAFETY: each pointer is NULL or points to a variable of its type, which is what `measure` needs.
-    cold(|| unsafe { measure(rate, real, cpu, count, ratio) }.map(drop))
+    counted(|| unsafe { measure(rate, real, cpu, count, ratio) }.map(drop))
 }
 
 /// Gives real seconds, CPU seconds and `PAPI_FP_OPS` since the first call, and MFLOPS since the previous one.
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn PAPI_epc(
     epc: *mut c_float,
 ) -> c_int {
     // SAFETY: `ref` and `core` are checked for NULL before they are written, and `measure` checks the others.
-    cold(|| unsafe {
+    counted(|| unsafe {
         [r#ref, core]
             .into_iter()
             .try_for_each(|pointer| place(pointer).map(drop))?;
@@ -169,5 +169,5 @@ pub unsafe extern "C" fn PAPI_epc(
 /// Ends the calling thread's rate, and frees its counters.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_rate_stop() -> c_int {
-    cold(rates::stop)
+    counted(rates::stop)
 }

@@ -3,11 +3,12 @@
 use std::ffi::{c_double, c_int, c_longlong};
 use std::slice;
 
-use super::guard::{cold, fail_with, hot};
+use super::guard::{counted, fail_with, hot};
 use super::pointers::{NULL_POINTER, place};
 use crate::abi::{PAPI_ECLOST, PAPI_EISRUN, PAPI_OK};
 use crate::error::Hot;
 use crate::eventset::{self, EventSet, SharedSet, Started, SwitchedOff};
+use crate::library;
 use crate::machine::clock;
 
 /// Shares a set, and passes it to `call` with the caller's array, which has a place for each event.
@@ -52,7 +53,13 @@ pub extern "C" fn PAPI_start(EventSet: c_int) -> c_int {
 #[cold]
 #[inline(never)]
 fn start_anew(handle: c_int) -> c_int {
-    cold(|| eventset::start(handle))
+    counted(|| {
+        eventset::start(handle, || {
+            let _section = library::enter();
+            library::require_memory()?;
+            eventset::reopen(handle)
+        })
+    })
 }
 
 /// Stops counting, and copies the counts to `values` unless it is NULL.

@@ -1,6 +1,6 @@
 //! Named regions. None of these needs `PAPI_library_init`.
 //!
-//! They use the lean guard, and raise the fork barrier themselves when they have more to do than read and record.
+//! They use the lean guard, and enter a critical section themselves when they have more to do than read and record.
 
 use std::ffi::{CStr, c_char, c_int};
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_ulong};
 
-use super::guard::{cold, hot};
+use super::guard::{cold, freeing, hot};
 use super::pointers::{array, name, place};
 use crate::abi::{PAPI_EINVAL, PAPI_NULL, PAPI_OK};
 use crate::components::{self, Multiplex};
@@ -42,7 +42,7 @@ pub unsafe extern "C" fn PAPI_create_eventset(EventSet: *mut c_int) -> c_int {
 /// Destroys a stopped, empty event set, and sets the handle to `PAPI_NULL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_destroy_eventset(EventSet: *mut c_int) -> c_int {
-    cold(|| {
+    freeing(|| {
         // SAFETY: `EventSet` is NULL or points to the caller's handle.
         let handle = unsafe { place(EventSet) }?;
         eventset::destroy(*handle)?;
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn PAPI_destroy_eventset(EventSet: *mut c_int) -> c_int {
 /// Returns a stopped set to how it was created: no events, component, options, overflow or profiling.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_cleanup_eventset(EventSet: c_int) -> c_int {
-    cold(|| {
+    freeing(|| {
         configure(EventSet, |set| {
             set.clear();
             Ok(())

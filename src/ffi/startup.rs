@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
 
-use super::guard::{cold, cold_or};
+use super::guard::{cold, freeing};
 use crate::abi::{PAPI_LOW_LEVEL_INITED, PAPI_OK};
 use crate::error::Result;
 use crate::eventset::threads;
@@ -31,7 +31,7 @@ pub extern "C" fn PAPI_is_initialized() -> c_int {
 /// Stops and destroys every event set. The library can be started again afterwards.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_shutdown() {
-    cold_or((), || {
+    freeing(|| {
         library::shut_down();
         Result::Ok(())
     });

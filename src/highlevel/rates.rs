@@ -15,6 +15,7 @@ use crate::library;
 use crate::sys::signal::write_stderr;
 
 fn begin(rate: Rate, session: &mut Option<Session>) -> Result<()> {
+    let section = library::enter();
     let event = rate.event()?;
     let gives_totals = rate.follows_papi5();
     if session
@@ -50,6 +51,7 @@ fn begin(rate: Rate, session: &mut Option<Session>) -> Result<()> {
     }
     let positions = [event, PAPI_TOT_CYC, PAPI_REF_CYC]
         .map(|wanted| codes.iter().position(|&code| code == wanted));
+    drop((codes, section));
     let meter = Meter::start(rate, gives_totals, positions);
     session
         .insert(Session {

@@ -1,14 +1,14 @@
 //! The one run of counters or rates that each thread may have.
 
-use std::cell::RefCell;
 use std::ffi::c_int;
 
 use super::meter::Meter;
-use crate::abi::{PAPI_ENOMEM, PAPI_HIGH_LEVEL_INITED, PAPI_NOT_INITED};
-use crate::error::{Error, Result};
+use crate::abi::{PAPI_EINVAL, PAPI_ENOMEM, PAPI_HIGH_LEVEL_INITED, PAPI_NOT_INITED};
+use crate::error::{Error, Fault, Result};
 use crate::events;
 use crate::eventset::PrivateSet;
 use crate::library::{self, version};
+use crate::sys::stack::CallCell;
 use crate::sys::thread::PerThread;
 
 pub struct Session {
@@ -17,12 +17,18 @@ pub struct Session {
     pub meter: Option<Meter>,
 }
 
-static CURRENT: PerThread<RefCell<Option<Session>>> = PerThread::new();
+static CURRENT: PerThread<CallCell<Option<Session>>> = PerThread::new();
+
+static INTERRUPTED: Fault = Fault::new(
+    PAPI_EINVAL,
+    c"This signal handler interrupted a call that uses the same counters.",
+);
 
 /// Every call that PAPI 6 removed begins with this.
 pub(super) fn begin_papi5_call() {
     version::note_papi5_call();
     if library::level() == PAPI_NOT_INITED {
+        let _section = library::enter();
         library::initialise(PAPI_HIGH_LEVEL_INITED);
     }
 }
@@ -30,13 +36,15 @@ pub(super) fn begin_papi5_call() {
 /// Lends this thread's session. One that a shutdown or a fork has ended is gone.
 #[inline]
 pub fn with<T>(action: impl FnOnce(&mut Option<Session>) -> Result<T>) -> Result<T> {
-    let outcome = CURRENT.with_or_init(RefCell::default, |session| {
-        let interrupted = |_| {
-            Error::invalid("This signal handler interrupted a call that uses the same counters.")
-        };
-        let mut session = session.try_borrow_mut().map_err(interrupted)?;
-        session.take_if(|session| !session.set.is_running());
-        action(&mut session)
+    let outcome = CURRENT.with_or_init(CallCell::default, |session| {
+        let outcome = session.with(
+            |_| {},
+            |session| {
+                session.take_if(|session| !session.set.is_running());
+                action(session)
+            },
+        );
+        outcome.unwrap_or_else(|| Err((&INTERRUPTED).into()))
     });
     outcome.unwrap_or_else(|| {
         Err(Error::new(
@@ -48,6 +56,8 @@ pub fn with<T>(action: impl FnOnce(&mut Option<Session>) -> Result<T>) -> Result
 
 /// A stopped set with these events.
 pub fn set_of(codes: &[c_int]) -> Result<PrivateSet> {
+    let _section = library::enter();
+    library::require_memory()?;
     let set = PrivateSet::create()?;
     codes
         .iter()

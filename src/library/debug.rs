@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use crate::abi::{PAPI_QUIET, PAPI_VERB_ECONT, PAPI_VERB_ESTOP};
 use crate::error::{Error, Result};
 use crate::sys::lock::Lock;
+use crate::sys::mask::with_signals_blocked;
 use crate::sys::signal::write_stderr;
 
 pub type Handler = extern "C" fn(c_int) -> c_int;
@@ -34,7 +35,8 @@ pub fn set_level(level: c_int) -> Result<()> {
 }
 
 pub fn handler() -> Option<Handler> {
-    *HANDLER.lock_patiently()?
+    // A hot call gets here too, and a jump out of it must not leave the lock held.
+    with_signals_blocked(|| *HANDLER.lock_patiently()?)
 }
 
 pub fn set_handler(handler: Option<Handler>) {

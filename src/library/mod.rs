@@ -9,16 +9,22 @@ use std::ffi::c_int;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
-use crate::abi::{PAPI_ENOINIT, PAPI_NOT_INITED};
+use crate::abi::{PAPI_ENOINIT, PAPI_ENOMEM, PAPI_NOT_INITED};
 use crate::error::{Fault, Hot};
 use crate::eventset::{self, threads};
-use crate::sys::fork::{self, ForkBarrier};
 use crate::sys::lock::Lock;
+use crate::sys::section::CriticalSection;
+use crate::sys::{allocator, fork};
 use crate::{components, events};
 
 static NOT_INITIALISED: Fault = Fault::new(
     PAPI_ENOINIT,
     c"The library is not initialised: call PAPI_library_init first.",
+);
+
+static OUT_OF_MEMORY: Fault = Fault::new(
+    PAPI_ENOMEM,
+    c"The process is out of memory. Event sets can still be read, stopped and destroyed.",
 );
 
 /// What `PAPI_is_initialized` gives.
@@ -27,23 +33,36 @@ static LEVEL: AtomicI32 = AtomicI32::new(PAPI_NOT_INITED);
 static TRANSITION: Lock<()> = Lock::new(());
 
 /// Begins a cold call, which lasts as long as the result.
-#[inline]
-pub fn enter() -> ForkBarrier {
+pub fn enter() -> CriticalSection {
     extern "C" fn in_child() {
+        let _section = CriticalSection::without_barrier();
         let _ = std::panic::catch_unwind(begin_as_child);
     }
+    let mut section = CriticalSection::without_barrier();
     fork::install_handlers(in_child);
     if eventset::was_forked() {
         notice_fork();
     }
-    ForkBarrier::raise()
+    section.raise_barrier();
+    threads::note_mask(section.blocked_before());
+    section
+}
+
+/// Refuses a call that would need more memory than is left. Those that free some do not ask.
+#[inline]
+pub fn require_memory() -> Hot {
+    if allocator::is_exhausted() {
+        Err(&OUT_OF_MEMORY)
+    } else {
+        Ok(())
+    }
 }
 
 /// For a fork that skipped the handlers, such as `_Fork` or a raw `clone`.
 #[cold]
 fn notice_fork() {
     static NOTICING: Lock<()> = Lock::new(());
-    let _one_at_a_time = NOTICING.lock();
+    let _one_at_a_time = NOTICING.lock_patiently();
     if eventset::was_forked() {
         begin_as_child();
     }
@@ -70,7 +89,8 @@ pub fn require_initialised() -> Hot {
 
 /// Starts the library if need be, and adds to its level. Everything else is gathered on first use.
 pub fn initialise(level: c_int) {
-    let _transition = TRANSITION.lock();
+    // Starting twice does no harm, and the holder may be in a wrapper of `open` that waits for this thread.
+    let _transition = TRANSITION.lock_patiently();
     if require_initialised().is_err() {
         debug::read_environment();
         components::read_disabled_from_environment();

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use libc::{CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME, CLOCK_THREAD_CPUTIME_ID};
 
 use crate::sys::arch;
-use crate::sys::host::{self, clock_nsec};
+use crate::sys::host::clock_nsec;
 
 const MAX_FREQUENCY: &CStr = c"/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq";
 
@@ -53,9 +53,11 @@ pub fn virtual_cycles() -> i64 {
 /// The first CPU's highest clock rate, or a measured rate where the kernel states none.
 #[inline]
 pub fn max_mhz() -> i64 {
-    cached(&MHZ, || match host::number_in_file(MAX_FREQUENCY) {
-        Some(khz @ 1000..) => i64::from(khz / 1000),
-        _ => measured_mhz().max(1),
+    cached(&MHZ, || {
+        match crate::sys::files::number_in_file(MAX_FREQUENCY) {
+            Some(khz @ 1000..) => i64::from(khz / 1000),
+            _ => measured_mhz().max(1),
+        }
     })
 }
 

@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicI32, AtomicPtr};
 use std::time::Duration;
 
 use super::arch::syscall3;
-use super::fork;
-use super::signal::with_signals_blocked;
+use super::mapping;
+use super::mask::{keeping_errno, with_signals_blocked};
 
 const STACK_BYTES: usize = 64 << 10;
 
@@ -85,7 +85,7 @@ impl BareThread {
     fn stack_top(&self) -> Option<*mut u8> {
         if self.stack.load(Acquire).is_null() {
             self.stack
-                .store(fork::map_zeroed(STACK_BYTES).ok()?.as_ptr(), Release);
+                .store(mapping::zeroed(STACK_BYTES).ok()?.as_ptr(), Release);
         }
         Some(self.stack.load(Acquire).wrapping_add(STACK_BYTES))
     }
@@ -96,17 +96,7 @@ impl BareThread {
     }
 }
 
-fn keeping_errno<T>(action: impl FnOnce() -> T) -> T {
-    // SAFETY: the C library gives the address of this thread's `errno`.
-    unsafe {
-        let saved = *libc::__errno_location();
-        let outcome = action();
-        *libc::__errno_location() = saved;
-        outcome
-    }
-}
-
-/// Sleeps by a raw system call, which a bare thread may make.
+/// Sleeps by a raw system call, which a bare thread may make, and which is no cancellation point.
 pub fn sleep(time: Duration) {
     let time = libc::timespec {
         tv_sec: time.as_secs() as _,

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::mask::without_write_signals;
+
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
 }
@@ -22,10 +24,13 @@ impl Write for Stdout {
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        // SAFETY: the C library owns the stream.
+        unsafe { libc::fflush(stdout) };
         Ok(())
     }
 }
 
+/// Flushes too: left in the buffer, our text could meet a closed pipe later, and end the program.
 pub fn print(bytes: &[u8]) {
-    let _ = Stdout.write_all(bytes);
+    let _ = without_write_signals(|| Stdout.write_all(bytes).and_then(|()| Stdout.flush()));
 }

@@ -89,6 +89,67 @@ pub fn read_lines(
     }
 }
 
+/// The number in a one-line file.
+pub fn number_in_file(path: &CStr) -> Option<u32> {
+    let mut text = [0; 32];
+    let length = File::open(path, libc::O_RDONLY)
+        .ok()?
+        .read(&mut text)
+        .ok()?;
+    std::str::from_utf8(&text[..length])
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
+}
+
+/// Passes each number in a file to `visit`.
+pub fn for_each_number(path: &CStr, visit: &mut dyn FnMut(u32)) -> Result<(), Errno> {
+    let file = File::open(path, libc::O_RDONLY)?;
+    let (mut buffer, mut number) = ([0; 128], None);
+    while let length @ 1.. = file.read(&mut buffer)? {
+        for &byte in &buffer[..length] {
+            match char::from(byte).to_digit(10) {
+                Some(digit) => {
+                    number = Some(number.unwrap_or(0u32).wrapping_mul(10).wrapping_add(digit))
+                }
+                None => number.take().into_iter().for_each(&mut *visit),
+            }
+        }
+    }
+    number.into_iter().for_each(visit);
+    Ok(())
+}
+
+/// Passes each name in a directory that is a number to `visit`.
+pub fn for_each_numbered_entry(path: &CStr, visit: &mut dyn FnMut(u32)) -> Result<(), Errno> {
+    // The offsets of `d_reclen` and `d_name` in a `linux_dirent64`.
+    const LENGTH: usize = 16;
+    const NAME: usize = 19;
+    let directory = File::open(path, libc::O_RDONLY | libc::O_DIRECTORY)?;
+    let mut buffer = [0u8; 512];
+    loop {
+        let arguments = [
+            directory.0 as usize,
+            buffer.as_mut_ptr() as usize,
+            buffer.len(),
+        ];
+        // SAFETY: `buffer` has the stated length.
+        let mut entries = &buffer[..unsafe { call(libc::SYS_getdents64, arguments) }?];
+        if entries.is_empty() {
+            return Ok(());
+        }
+        while let Some(&[low, high]) = entries.get(LENGTH..LENGTH + 2) {
+            let (entry, rest) = entries.split_at(u16::from_ne_bytes([low, high]).into());
+            let name = CStr::from_bytes_until_nul(&entry[NAME..]).ok();
+            name.and_then(|name| name.to_str().ok()?.parse().ok())
+                .into_iter()
+                .for_each(&mut *visit);
+            entries = rest;
+        }
+    }
+}
+
 /// Replaces the contents of an existing file with a number.
 pub fn write_number(path: &CStr, number: u64) -> Result<(), Errno> {
     use std::io::Write;

@@ -1,7 +1,5 @@
 //! Noticing a fork, and keeping it from copying the library in the middle of a change.
 
-use std::io;
-use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
 
 use once_cell::race::OnceRef;
@@ -41,7 +39,8 @@ impl Stamp {
     pub fn now() -> Self {
         let map = || {
             // SAFETY: the mapping is zeroed, aligned and never freed.
-            map_wiped_on_fork(size_of::<AtomicU32>()).map(|word| unsafe { word.cast().as_ref() })
+            super::mapping::wiped_on_fork(size_of::<AtomicU32>())
+                .map(|word| unsafe { word.cast().as_ref() })
         };
         match STAMP.get_or_try_init(map) {
             Ok(word) => {
@@ -79,9 +78,17 @@ impl ForkBarrier {
             CALLS_INSIDE.fetch_sub(1, SeqCst);
             None
         };
-        if retry_within(PATIENCE, enter).is_none() {
-            CALLS_INSIDE.fetch_add(1, SeqCst);
+        match retry_within(PATIENCE, enter) {
+            Some(()) => Self {
+                generation: generation(),
+            },
+            None => Self::raise_at_once(),
         }
+    }
+
+    /// Does not let a fork that is waiting go first.
+    pub(super) fn raise_at_once() -> Self {
+        CALLS_INSIDE.fetch_add(1, SeqCst);
         Self {
             generation: generation(),
         }
@@ -110,32 +117,4 @@ pub fn install_handlers(in_child: extern "C" fn()) {
         // SAFETY: the library is never unloaded, so the handlers stay mapped.
         unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
     }
-}
-
-/// Zeroed, page-aligned memory that is never freed.
-pub fn map_zeroed(bytes: usize) -> io::Result<NonNull<u8>> {
-    map(bytes, 0)
-}
-
-/// Like [`map_zeroed`], with its pages in place.
-pub fn map_populated(bytes: usize) -> io::Result<NonNull<u8>> {
-    map(bytes, libc::MAP_POPULATE)
-}
-
-fn map(bytes: usize, flags: libc::c_int) -> io::Result<NonNull<u8>> {
-    let access = libc::PROT_READ | libc::PROT_WRITE;
-    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags;
-    // SAFETY: a new anonymous mapping disturbs nothing.
-    let memory = unsafe { libc::mmap(ptr::null_mut(), bytes, access, kind, -1, 0) };
-    NonNull::new(memory.cast())
-        .filter(|_| memory != libc::MAP_FAILED)
-        .ok_or_else(io::Error::last_os_error)
-}
-
-/// Like [`map_zeroed`], and zeroed again in a child, even one made without the fork handlers.
-pub fn map_wiped_on_fork(bytes: usize) -> io::Result<NonNull<u8>> {
-    let memory = map_zeroed(bytes)?;
-    // SAFETY: the range is ours. Before Linux 4.14 this fails, and the fork handlers alone notice a fork.
-    unsafe { libc::madvise(memory.as_ptr().cast(), bytes, libc::MADV_WIPEONFORK) };
-    Ok(memory)
 }

@@ -2,7 +2,7 @@
 //!
 //! Everything but [`loaded_objects`] and [`kernel_release`] is safe in a signal handler.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::slice;
 
 /// The time on one of the kernel's clocks, in nanoseconds.
@@ -21,27 +21,6 @@ pub fn clock_nsec(clock: libc::clockid_t) -> i64 {
 pub fn page_size() -> u64 {
     // SAFETY: the call takes no pointer.
     unsafe { libc::getauxval(libc::AT_PAGESZ) }
-}
-
-/// The number in a one-line file, read without allocating or changing `errno`.
-pub fn number_in_file(path: &CStr) -> Option<u32> {
-    let mut text = [0u8; 32];
-    // SAFETY: `path` is terminated, `text` has the stated length, the descriptor is ours,
-    // and `errno` belongs to this thread.
-    let length = unsafe {
-        let errno = libc::__errno_location();
-        let saved = *errno;
-        let file = libc::open(path.as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC);
-        let mut length = -1;
-        if file >= 0 {
-            length = libc::read(file, text.as_mut_ptr().cast(), text.len());
-            libc::close(file);
-        }
-        *errno = saved;
-        length
-    };
-    let text = text.get(..usize::try_from(length).ok()?)?;
-    std::str::from_utf8(text).ok()?.trim().parse().ok()
 }
 
 /// A part of a program or library, as the dynamic loader placed it.

@@ -1,52 +1,72 @@
 //! The calling thread's last failure.
 
 use std::cell::Cell;
-use std::ffi::CString;
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::thread::{Key, PerThread};
+use super::thread::{PerThread, current_tid};
 use crate::error::Fault;
 
-/// Points to a static `Fault`, or to the one in this thread's `Worded`.
-static LAST: Key = Key::without_destructor();
-static WORDED: PerThread<Worded> = PerThread::new();
+static OWN: PerThread<Last> = PerThread::new();
 
-struct Worded {
-    fault: Cell<Fault>,
-    /// What `fault.detail` borrows.
+/// The faults of threads that have no [`Last`], by thread id: to give a thread a value under a POSIX key may
+/// allocate. An entry has the fault's address, and above it the rest of the id.
+static BY_TID: [AtomicU64; ENTRIES] = [const { AtomicU64::new(0) }; ENTRIES];
+const ENTRIES: usize = 4096;
+const ADDRESS_BITS: u32 = 52;
+
+#[derive(Default)]
+struct Last {
+    /// Absent if the failure is the worded one.
+    fixed: Cell<Option<&'static Fault>>,
+    code: Cell<c_int>,
     text: Cell<CString>,
+    detail: Cell<Option<*const c_char>>,
 }
 
-impl Drop for Worded {
-    fn drop(&mut self) {
-        LAST.set(std::ptr::null());
-    }
+/// This thread's entry, and what it holds above the address.
+fn entry() -> (&'static AtomicU64, u64) {
+    let tid = current_tid() as usize;
+    (&BY_TID[tid % ENTRIES], (tid / ENTRIES) as u64)
 }
-
-const NONE: Fault = Fault::new(0, c"");
 
 /// Safe in a signal handler.
 pub fn record_fault(fault: &'static Fault) {
-    LAST.set(std::ptr::from_ref(fault).cast());
+    if OWN.with(|last| last.fixed.set(Some(fault))).is_none() {
+        let (entry, tag) = entry();
+        entry.store(
+            tag << ADDRESS_BITS | ptr::from_ref(fault).expose_provenance() as u64,
+            Relaxed,
+        );
+    }
 }
 
-pub fn record(code: std::ffi::c_int, detail: &str) {
+pub fn record(code: c_int, detail: &str) {
     let text = CString::new(detail.replace('\0', " ")).unwrap_or_default();
-    let make = || Worded {
-        fault: Cell::new(NONE),
-        text: Cell::default(),
-    };
-    WORDED.with_or_init(make, |worded| {
-        // SAFETY: the text stays where it is until it is replaced here, along with the fault that borrows it.
-        let detail = unsafe { std::ffi::CStr::from_ptr(text.as_ptr()) };
-        worded.fault.set(Fault::new(code, detail));
-        worded.text.set(text);
-        LAST.set(worded.fault.as_ptr().cast());
+    OWN.with_or_init(Last::default, |last| {
+        last.code.set(code);
+        last.detail.set(Some(text.as_ptr()));
+        last.text.set(text);
+        last.fixed.set(None);
     });
 }
 
 /// The code and the sentence, which lasts until this thread's next failure. Before any failure: 0 and "".
-pub fn last() -> (std::ffi::c_int, *const std::ffi::c_char) {
-    // SAFETY: `LAST` is NULL, a static fault, or the one in this thread's `Worded`, which clears it when dropped.
-    let fault = unsafe { LAST.get().cast::<Fault>().as_ref() }.unwrap_or(&NONE);
-    (fault.code, fault.detail.as_ptr())
+pub fn last() -> (c_int, *const c_char) {
+    const NONE: &CStr = c"";
+    let parts = |fault: &Fault| (fault.code, fault.detail.as_ptr());
+    let own = OWN.with(|last| {
+        let worded = (last.code.get(), last.detail.get().unwrap_or(NONE.as_ptr()));
+        last.fixed.get().map_or(worded, parts)
+    });
+    own.unwrap_or_else(|| {
+        let (entry, tag) = entry();
+        let word = entry.load(Relaxed);
+        let address =
+            ptr::with_exposed_provenance::<Fault>((word & ((1 << ADDRESS_BITS) - 1)) as usize);
+        // SAFETY: an entry is 0, or has the address of a static fault.
+        let fault = unsafe { address.as_ref() }.filter(|_| word >> ADDRESS_BITS == tag);
+        fault.map_or((0, NONE.as_ptr()), parts)
+    })
 }

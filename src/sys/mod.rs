@@ -1,9 +1,12 @@
 //! System calls, signals, fork and per-architecture instructions, behind safe interfaces.
 
+pub mod allocator;
 pub mod arch;
 pub mod bare_thread;
 pub mod buckets;
 pub mod c_string;
+#[cfg(feature = "c-library")]
+mod embedding;
 pub mod environment;
 pub mod exit;
 pub mod files;
@@ -11,6 +14,8 @@ pub mod fork;
 pub mod host;
 pub mod last_error;
 pub mod lock;
+pub mod mapping;
+pub mod mask;
 pub mod memory;
 pub mod needed;
 pub mod perf;
@@ -18,6 +23,9 @@ pub mod process;
 pub mod repeater;
 pub mod root;
 pub mod sde;
+pub mod section;
 pub mod signal;
+pub mod stack;
+pub mod termination;
 pub mod thread;
 pub mod valgrind;

@@ -22,19 +22,35 @@ pub fn check_writable_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// Lets the process open as many descriptors as its hard limit allows.
-pub fn raise_descriptor_limit() {
+/// Runs `action` with as many descriptors as the hard limit allows.
+pub fn with_most_descriptors<T>(action: impl FnOnce() -> T) -> T {
     let mut limit = libc::rlimit {
         rlim_cur: 0,
         rlim_max: 0,
     };
-    // SAFETY: both calls get a valid `rlimit`.
+    // SAFETY: each call gets a valid `rlimit`.
     unsafe {
-        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
-            limit.rlim_cur = limit.rlim_max;
-            libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) != 0 {
+            return action();
         }
+        libc::setrlimit(
+            libc::RLIMIT_NOFILE,
+            &libc::rlimit {
+                rlim_cur: limit.rlim_max,
+                ..limit
+            },
+        );
+        let outcome = action();
+        libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        outcome
     }
+}
+
+/// Whether the main thread has called `pthread_exit`, and the caller is the only other one.
+pub fn is_last_thread() -> bool {
+    let status = std::fs::read("/proc/self/status").unwrap_or_default();
+    let status = String::from_utf8_lossy(&status);
+    status.contains("\nState:\tZ") && status.contains("\nThreads:\t2\n")
 }
 
 /// The unit of the times in `/proc/PID/stat`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{io, mem};
 
 use super::fork;
-use super::signal::with_signals_blocked;
+use super::mask::with_signals_blocked;
 
 /// The thread ends when this is dropped. It takes none of the program's signals.
 pub struct Repeater {
@@ -34,6 +34,13 @@ impl Repeater {
             is_dismissed,
             generation: fork::generation(),
         })
+    }
+
+    /// Has the job done again at once. Safe in a signal handler.
+    pub fn hurry(&self) {
+        self.thread
+            .iter()
+            .for_each(|handle| handle.thread().unpark());
     }
 }
 

@@ -1,10 +1,12 @@
 //! The overflow signal, and a timer that sends it.
 
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::time::Duration;
 use std::{io, mem, ptr};
 
+use super::lock::Lock;
+use super::mask::{Signals, keeping_errno, without_write_signals};
 use super::thread::current_tid;
 use super::{arch, fork};
 
@@ -12,6 +14,10 @@ use super::{arch, fork};
 pub fn overflow_signal() -> c_int {
     libc::SIGRTMIN() + 2
 }
+
+/// A counter that counts the kernel can overflow inside `execve`, and the new program then gets the signal. So such a
+/// counter sends this one, which is ignored by default.
+const HARMLESS_SIGNAL: c_int = libc::SIGURG;
 
 /// Where a signal found its thread.
 #[derive(Clone, Copy)]
@@ -22,128 +28,168 @@ pub struct Interruption {
 }
 
 static LISTENER: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
+static HAS_HARMLESS_SIGNAL: AtomicBool = AtomicBool::new(false);
+static TAKEN: Lock<Taken> = Lock::new(Taken {
+    listeners: 0,
+    dispositions: Vec::new(),
+});
 
-extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: `listen` stored a function of this type before it installed this handler, the kernel passes a
-    // `ucontext_t` to an SA_SIGINFO handler, and `errno` belongs to this thread.
-    unsafe {
+struct Taken {
+    listeners: usize,
+    /// What the program had.
+    dispositions: Vec<(c_int, libc::sigaction)>,
+}
+
+extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: `Listening::new` stored a function of this type before it installed this handler, and the kernel passes
+    // a `ucontext_t` to an SA_SIGINFO handler.
+    keeping_errno(|| unsafe {
         let listener: fn(Interruption) = mem::transmute(LISTENER.load(Ordering::Acquire));
-        let errno = *libc::__errno_location();
-        let address = arch::program_counter(&*context.cast());
-        listener(Interruption { address, context });
-        *libc::__errno_location() = errno;
+        let interrupted = &*context.cast::<libc::ucontext_t>();
+        // A program keeps its handler away by blocking the overflow signal, and knows of no other.
+        if signal == overflow_signal()
+            || libc::sigismember(&interrupted.uc_sigmask, overflow_signal()) == 0
+        {
+            listener(Interruption {
+                address: arch::program_counter(interrupted),
+                context,
+            });
+        }
+    })
+}
+
+/// Sets a signal's disposition, if there is a new one. Returns the one before.
+pub(super) fn swap_disposition(signal: c_int, new: Option<&libc::sigaction>) -> libc::sigaction {
+    // SAFETY: zeroes are a valid `sigaction`. The library is never unloaded, so its handlers stay mapped.
+    unsafe {
+        let mut before = mem::zeroed();
+        libc::sigaction(signal, new.map_or(ptr::null(), ptr::from_ref), &mut before);
+        before
     }
 }
 
-/// Calls `listener` on each overflow signal. The handler stays for good: a queued real-time signal that met the
-/// default action would kill the process.
-pub fn listen(listener: fn(Interruption)) -> io::Result<()> {
-    LISTENER.store(listener as *mut (), Ordering::Release);
-    // SAFETY: all-zero `sigaction`s are valid, and the library is never unloaded, so the handler stays mapped.
-    unsafe {
-        let mut ours: libc::sigaction = mem::zeroed();
+/// Keeps the overflow signal's handler installed. With the last of these, the program gets its dispositions back.
+pub struct Listening(());
+
+impl Listening {
+    /// `listener` is called on each overflow signal.
+    pub fn new(listener: fn(Interruption)) -> Self {
+        LISTENER.store(listener as *mut (), Ordering::Release);
+        let mut taken = TAKEN.lock();
+        taken.listeners += 1;
+        taken.take(overflow_signal(), true);
+        // When the signal queue is full the kernel sends SIGIO instead, which is fatal by default.
+        taken.take(libc::SIGIO, false);
+        Self(())
+    }
+}
+
+impl Clone for Listening {
+    fn clone(&self) -> Self {
+        TAKEN.lock().listeners += 1;
+        Self(())
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        let Some(mut taken) = TAKEN.lock_patiently() else {
+            return;
+        };
+        taken.listeners -= 1;
+        if taken.listeners > 0 {
+            return;
+        }
+        HAS_HARMLESS_SIGNAL.store(false, Ordering::Relaxed);
+        for (signal, programs) in taken.dispositions.drain(..) {
+            if is_ours(&swap_disposition(signal, None)) {
+                // To ignore a signal empties every thread's queue of it. One that met the default action would kill.
+                swap_disposition(
+                    signal,
+                    Some(&libc::sigaction {
+                        sa_sigaction: libc::SIG_IGN,
+                        ..programs
+                    }),
+                );
+                swap_disposition(signal, Some(&programs));
+            }
+        }
+    }
+}
+
+fn is_ours(disposition: &libc::sigaction) -> bool {
+    disposition.sa_sigaction == on_signal as *const () as usize
+}
+
+impl Taken {
+    /// Installs our handler. Returns whether the signal is ours.
+    fn take(&mut self, signal: c_int, even_if_handled: bool) -> bool {
+        let present = swap_disposition(signal, None);
+        if is_ours(&present) || !(even_if_handled || present.sa_sigaction == libc::SIG_DFL) {
+            return is_ours(&present);
+        }
+        // SAFETY: zeroes are a valid `sigaction`, with an empty mask.
+        let mut ours: libc::sigaction = unsafe { mem::zeroed() };
         ours.sa_sigaction = on_signal as *const () as usize;
         ours.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
-        libc::sigaddset(&mut ours.sa_mask, overflow_signal());
-        libc::sigaddset(&mut ours.sa_mask, libc::SIGIO);
-        if libc::sigaction(overflow_signal(), &ours, ptr::null_mut()) != 0 {
-            return Err(io::Error::last_os_error());
+        for blocked in [overflow_signal(), libc::SIGIO, HARMLESS_SIGNAL] {
+            // SAFETY: the mask is initialised.
+            unsafe { libc::sigaddset(&mut ours.sa_mask, blocked) };
         }
-        // When the signal queue is full the kernel sends SIGIO instead, which is fatal by default.
-        let mut present: libc::sigaction = mem::zeroed();
-        libc::sigaction(libc::SIGIO, ptr::null(), &mut present);
-        if present.sa_sigaction == libc::SIG_DFL {
-            libc::sigaction(libc::SIGIO, &ours, ptr::null_mut());
-        }
+        self.dispositions.retain(|&(own, _)| own != signal);
+        self.dispositions
+            .push((signal, swap_disposition(signal, Some(&ours))));
+        true
     }
-    Ok(())
 }
 
-/// Runs `action` with every signal blocked on this thread. Safe in a signal handler.
-pub fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
-    // The raw call, since `pthread_sigmask` leaves out the C library's own signals.
-    let set_mask = |mask: u64| {
-        let mut before = 0u64;
-        // SAFETY: the kernel's signal set is one word, and both outlive the call.
-        unsafe {
-            libc::syscall(
-                libc::SYS_rt_sigprocmask,
-                libc::SIG_SETMASK,
-                &raw const mask,
-                &raw mut before,
-                size_of::<u64>(),
-            )
-        };
-        before
-    };
-    let before = set_mask(u64::MAX);
-    let outcome = action();
-    set_mask(before);
-    outcome
+/// The signal that a counter should send, while a [`Listening`] lives.
+pub fn signal_for_counter(counts_kernel: bool) -> c_int {
+    let mut taken = TAKEN.lock();
+    if counts_kernel && taken.listeners > 0 && taken.take(HARMLESS_SIGNAL, false) {
+        HAS_HARMLESS_SIGNAL.store(true, Ordering::Relaxed);
+        return HARMLESS_SIGNAL;
+    }
+    overflow_signal()
 }
 
-fn overflow_mask() -> u64 {
-    1 << (overflow_signal() - 1)
+fn signals_in_use() -> Signals {
+    let signals = [overflow_signal(), HARMLESS_SIGNAL];
+    Signals::of(&signals[..1 + usize::from(HAS_HARMLESS_SIGNAL.load(Ordering::Relaxed))])
 }
 
-/// Whether this thread has the overflow signal blocked, as it has while its handler runs.
-pub fn is_overflow_blocked() -> bool {
-    let mut blocked = 0u64;
-    // SAFETY: the kernel's signal set is one word, and without a new one the mask stays as it is.
-    unsafe {
-        libc::syscall(
-            libc::SYS_rt_sigprocmask,
-            libc::SIG_BLOCK,
-            0usize,
-            &raw mut blocked,
-            size_of::<u64>(),
-        )
-    };
-    blocked & overflow_mask() != 0
+/// Whether this mask has the overflow signal blocked, as it has while its handler runs.
+pub fn blocks_overflow(mask: Signals) -> bool {
+    mask.includes(Signals::of(&[overflow_signal()]))
 }
 
 /// Whether an overflow signal waits for this thread, which has it blocked.
 pub fn is_overflow_pending() -> bool {
-    let mut pending = 0u64;
-    // SAFETY: the kernel's signal set is one word.
-    unsafe {
-        arch::syscall3(
-            libc::SYS_rt_sigpending,
-            &raw mut pending as usize,
-            size_of::<u64>(),
-            0,
-        )
-    };
-    pending & overflow_mask() != 0
+    Signals::pending().meets(signals_in_use())
 }
 
 /// Takes the overflow signals that wait for this thread off its queue, up to a bound, since more may keep coming.
 pub fn discard_pending_overflows() {
     const MOST: usize = 256;
-    let (mask, no_wait) = (
-        overflow_mask(),
-        libc::timespec {
-            tv_sec: 0,
-            tv_nsec: 0,
-        },
-    );
-    // SAFETY: the mask and the time outlive the call, which is given no place to write to.
-    let take = || unsafe {
-        libc::syscall(
-            libc::SYS_rt_sigtimedwait,
-            &raw const mask,
-            0usize,
-            &raw const no_wait,
-            size_of::<u64>(),
-        )
-    };
-    (0..MOST).find(|_| take() < 0);
+    (0..MOST).find(|_| !signals_in_use().discard_one());
 }
 
-/// Sends the overflow signal to the calling thread, after [`listen`].
+/// Sends the overflow signal to the calling thread, while a [`Listening`] lives.
 pub fn raise() {
     // SAFETY: the call takes no pointer.
     unsafe { libc::raise(overflow_signal()) };
+}
+
+/// Runs the overflow signal's handler now, even if this thread has the signal blocked. Returns false if the program
+/// has replaced that handler.
+pub fn deliver_now() -> bool {
+    let is_installed = is_ours(&swap_disposition(overflow_signal(), None));
+    if is_installed {
+        let before = Signals::of(&[overflow_signal()]).unblock();
+        raise();
+        before.restore();
+    }
+    is_installed
 }
 
 /// Sends the overflow signal to the thread that made it, as that thread uses CPU time.
@@ -205,15 +251,16 @@ impl Drop for CpuTimer {
     }
 }
 
-/// Writes one line to stderr without a lock or an allocation.
+/// Writes one line to stderr. It takes no lock, allocates nothing, raises no signal and is no cancellation point.
 pub fn write_stderr(pieces: [&[u8]; 3]) {
     let line = [pieces[0], pieces[1], pieces[2], b"\n"].map(io::IoSlice::new);
     // SAFETY: `IoSlice` has the layout of `iovec`.
-    unsafe {
-        libc::writev(
-            libc::STDERR_FILENO,
-            line.as_ptr().cast(),
-            line.len() as c_int,
+    without_write_signals(|| unsafe {
+        arch::syscall3(
+            libc::SYS_writev,
+            libc::STDERR_FILENO as usize,
+            line.as_ptr() as usize,
+            line.len(),
         )
-    };
+    });
 }

@@ -2,12 +2,14 @@
 //!
 //! Rust's thread-locals would call `malloc` on a thread's first access after `dlopen`, perhaps in a signal handler.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use super::arch;
+use super::section::CriticalSection;
 
 pub type Tid = libc::pid_t;
 
@@ -43,34 +45,74 @@ pub fn process_group(pid: Tid) -> Option<Tid> {
 
 const NO_KEY: libc::pthread_key_t = libc::pthread_key_t::MAX;
 
-/// A POSIX key, created without a lock on first use and never deleted.
-pub struct Key {
+/// The C library goes through the keys' destructors up to four times. A value is dropped on the third visit: after
+/// the program's own destructors, and still in time if one of those made it.
+const LAST_VISIT: u8 = 3;
+
+/// One value for each thread, dropped when that thread exits. The main thread's is never dropped.
+pub struct PerThread<T> {
+    /// Created without a lock on first use, and never deleted.
     key: AtomicU32,
-    destructor: Option<unsafe extern "C" fn(*mut c_void)>,
+    value: PhantomData<fn() -> T>,
 }
 
-impl Key {
-    pub const fn without_destructor() -> Self {
+#[repr(C)]
+struct Entry<T> {
+    value: T,
+    key: libc::pthread_key_t,
+    visits: Cell<u8>,
+}
+
+impl<T: 'static> PerThread<T> {
+    #[allow(clippy::new_without_default)]
+    pub const fn new() -> Self {
         Self {
             key: AtomicU32::new(NO_KEY),
-            destructor: None,
+            value: PhantomData,
         }
     }
 
+    /// Uses this thread's value, if it has one. Safe in a signal handler.
+    #[inline(always)]
+    pub fn with<R>(&self, action: impl FnOnce(&T) -> R) -> Option<R> {
+        // SAFETY: glibc gives NULL for `NO_KEY`. Any other pointer is a boxed entry, freed only once this thread has
+        // left all its frames.
+        let entry = unsafe {
+            libc::pthread_getspecific(self.key.load(Ordering::Acquire))
+                .cast::<Entry<T>>()
+                .as_ref()
+        };
+        Some(action(&entry?.value))
+    }
+
+    /// Uses this thread's value, making it first if need be. `None` means that the process is out of keys or memory.
     #[inline]
-    pub fn get(&self) -> *mut c_void {
-        match self.key.load(Ordering::Acquire) {
-            NO_KEY => std::ptr::null_mut(),
-            // SAFETY: the key was created and is never deleted.
-            key => unsafe { libc::pthread_getspecific(key) },
+    pub fn with_or_init<R>(
+        &self,
+        make: impl FnOnce() -> T,
+        action: impl FnOnce(&T) -> R,
+    ) -> Option<R> {
+        if self.with(|_| ()).is_none() {
+            self.init(make);
         }
+        self.with(action)
     }
 
-    /// Returns whether the value was stored: a process has a limited number of keys.
-    pub(super) fn set(&self, value: *const c_void) -> bool {
-        // SAFETY: the key was created and is never deleted.
-        self.created()
-            .is_some_and(|key| unsafe { libc::pthread_setspecific(key, value) } == 0)
+    #[cold]
+    fn init(&self, make: impl FnOnce() -> T) {
+        let _section = CriticalSection::enter();
+        let Some(key) = self.created() else { return };
+        // SAFETY: the key exists, and the entry is freed here only if the key did not take it.
+        unsafe {
+            let entry = Box::into_raw(Box::new(Entry {
+                value: make(),
+                key,
+                visits: 0.into(),
+            }));
+            if libc::pthread_setspecific(key, entry.cast()) != 0 {
+                drop(Box::from_raw(entry));
+            }
+        }
     }
 
     fn created(&self) -> Option<libc::pthread_key_t> {
@@ -79,7 +121,7 @@ impl Key {
             return Some(key);
         }
         // SAFETY: `key` is writable, and the library is never unloaded, so the destructor stays mapped.
-        if unsafe { libc::pthread_key_create(&mut key, self.destructor) } != 0 {
+        if unsafe { libc::pthread_key_create(&mut key, Some(Self::visit)) } != 0 {
             return None;
         }
         match (self.key).compare_exchange(NO_KEY, key, Ordering::AcqRel, Ordering::Acquire) {
@@ -91,52 +133,21 @@ impl Key {
             }
         }
     }
-}
 
-/// One value for each thread, dropped when that thread exits. The main thread's is never dropped.
-pub struct PerThread<T> {
-    key: Key,
-    value: PhantomData<fn() -> T>,
-}
-
-impl<T: 'static> PerThread<T> {
-    #[allow(clippy::new_without_default)]
-    pub const fn new() -> Self {
-        let key = Key {
-            key: AtomicU32::new(NO_KEY),
-            destructor: Some(Self::drop_value),
-        };
-        Self {
-            key,
-            value: PhantomData,
+    unsafe extern "C" fn visit(pointer: *mut c_void) {
+        // SAFETY: the C library passes the entry that `init` stored, and has taken it out of the key.
+        unsafe {
+            let entry = &*pointer.cast::<Entry<T>>();
+            entry.visits.set(entry.visits.get() + 1);
+            if entry.visits.get() < LAST_VISIT && libc::pthread_setspecific(entry.key, pointer) == 0
+            {
+                return;
+            }
+            let _section = CriticalSection::enter();
+            let _ = catch_unwind(AssertUnwindSafe(|| {
+                drop(Box::from_raw(pointer.cast::<Entry<T>>()))
+            }));
         }
-    }
-
-    /// Uses this thread's value, if it has one. Safe in a signal handler.
-    #[inline(always)]
-    pub fn with<R>(&self, action: impl FnOnce(&T) -> R) -> Option<R> {
-        // SAFETY: the pointer is null or a boxed `T`, freed only once this thread has left all its frames.
-        unsafe { self.key.get().cast::<T>().as_ref() }.map(action)
-    }
-
-    /// Uses this thread's value, making it first if need be. `None` means that the process is out of keys.
-    #[inline]
-    pub fn with_or_init<R>(
-        &self,
-        make: impl FnOnce() -> T,
-        action: impl FnOnce(&T) -> R,
-    ) -> Option<R> {
-        if self.key.get().is_null() {
-            self.key.created()?;
-            self.key.set(Box::into_raw(Box::new(make())).cast());
-        }
-        self.with(action)
-    }
-
-    unsafe extern "C" fn drop_value(value: *mut c_void) {
-        // SAFETY: the C library passes the non-null pointer that `with_or_init` stored, once.
-        let value = unsafe { Box::from_raw(value.cast::<T>()) };
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(value)));
     }
 }
 

@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             if let Some(obstacle) = program::obstacle_to_preloading(&path) {
                 complain(format_args!("warning: {shown} {obstacle}"));
             }
-            let error = command.args(arguments).exec();
+            let error = crate::inherited::pass_on(command.args(arguments)).exec();
             match error.kind() {
                 io::ErrorKind::NotFound => {
                     io::Error::new(error.kind(), "its interpreter is missing")

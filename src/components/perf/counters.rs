@@ -1,51 +1,24 @@
 //! Running and reading the kernel's counters. Nothing here locks or allocates.
 
 use std::collections::BTreeSet;
-use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use super::group::{CLOSED, Group, OUT_OF_COUNTERS, PlainGroup};
 use super::lease::{Rival, Tenant};
 use super::pages::{MAX_GROUPS, Pages};
 use super::places::Inherit;
-use super::plan::{GroupPlan, Member, Schedule};
-use crate::abi::{PAPI_ECLOST, PAPI_ECNFLCT, PAPI_ESYS};
+use super::plan::{Member, Schedule};
+use crate::abi::PAPI_ESYS;
 use crate::components::Counters;
 use crate::error::{Fault, Hot};
-use crate::sys::lock::{PATIENCE, retry_within};
-use crate::sys::perf::{Counter, Errno, UserPage, task_has_exited};
-use crate::sys::thread::{OnThread, Tid};
+use crate::sys::perf::{Counter, Place, UserPage, switch_across_clones, task_has_exited};
+use crate::sys::thread::{OnThread, Tid, current_tid};
 
-/// The most counters in one kernel group.
-pub const MAX_GROUP: usize = 256;
-
-/// Room for a group's read: its size, two times and the counts, and one word that only a foreign file would fill.
-pub type GroupBuffer = [MaybeUninit<u64>; MAX_GROUP + 4];
-pub const fn group_buffer() -> GroupBuffer {
-    [const { MaybeUninit::uninit() }; MAX_GROUP + 4]
-}
-
-pub static OUT_OF_COUNTERS: Fault = Fault::new(
-    PAPI_ECNFLCT,
-    c"The CPU is out of counters: another event set, another tool or the NMI watchdog holds some. Count fewer events, use PAPI_set_multiplex, or free one with `sysctl kernel.nmi_watchdog=0`.",
-);
-static CLOSED: Fault = Fault::new(
-    PAPI_ECLOST,
-    c"The program closed a descriptor of this event set, so its counts are lost. Stop the set and start it again.",
-);
 static TARGET_EXITED: Fault = Fault::new(
     PAPI_ESYS,
     c"The thread or process that this event set is attached to has exited. Detach the set, or attach it to another.",
 );
-static UNSETTLED: Fault = Fault::new(
-    PAPI_ESYS,
-    c"The kernel cannot total the counts while the counted tasks keep starting and exiting. Try again.",
-);
-
-pub(super) struct Group {
-    pub plan: GroupPlan,
-    pub leader: Counter,
-    pub siblings: Vec<Counter>,
-}
 
 pub(super) struct Trigger {
     pub member: Member,
@@ -68,137 +41,8 @@ pub struct KernelCounters {
     /// A child's exec enables its copies, so a start leaves the counters off.
     pub(super) from_exec: bool,
     pub(super) least_overflow_interval: Duration,
-}
-
-impl Group {
-    fn counters(&self) -> impl Iterator<Item = (&Member, &Counter)> {
-        self.plan
-            .members
-            .iter()
-            .zip(std::iter::once(&self.leader).chain(&self.siblings))
-    }
-
-    /// Whether it holds scarce counters for as long as it is enabled.
-    pub fn is_pinned_to_hardware(&self) -> bool {
-        !self.plan.is_multiplexed()
-            && self
-                .plan
-                .members
-                .iter()
-                .any(|member| member.spec.is_scarce())
-    }
-
-    /// What follows the group's size: its two times unless it is simply pinned, then its counts.
-    #[inline(always)]
-    pub fn read<'a>(&self, buffer: &'a mut GroupBuffer) -> Hot<&'a [u64]> {
-        let size = self.plan.members.len();
-        let expected = size
-            + if matches!(self.plan.schedule, Schedule::Pinned) {
-                0
-            } else {
-                2
-            };
-        match self.leader.read(buffer) {
-            Ok([found, rest @ ..]) if *found == size as u64 && rest.len() == expected => Ok(rest),
-            outcome => Err(self.read_fault(outcome.map(<[u64]>::len))),
-        }
-    }
-
-    #[cold]
-    fn read_fault(&self, words: Result<usize, Errno>) -> &'static Fault {
-        match words {
-            Ok(0) if self.leader.is_intact() => &OUT_OF_COUNTERS,
-            Err(libc::ECHILD) => &UNSETTLED,
-            _ => &CLOSED,
-        }
-    }
-
-    pub fn add_to(&self, words: &mut [u64]) -> Hot {
-        if self.plan.reads_singly {
-            return self.add_singly_to(words);
-        }
-        let mut buffer = group_buffer();
-        let read = self.read(&mut buffer)?;
-        let (times, counts) = read.split_at(read.len() - self.plan.members.len());
-        if let &[enabled, running] = times {
-            self.add_times(words, enabled, running);
-        }
-        for (member, &count) in self.plan.members.iter().zip(counts) {
-            add(words, member.word, count);
-            let further = self.plan.further_words.iter();
-            for &(_, word) in further.filter(|&&(own, _)| own == member.word) {
-                add(words, word, count);
-            }
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn add_singly_to(&self, words: &mut [u64]) -> Hot {
-        for (index, (member, counter)) in self.counters().enumerate() {
-            let read = counter.read_with_times().map_err(|_| &CLOSED)?;
-            let [count, enabled, running] = read.ok_or_else(|| self.read_fault(Ok(0)))?;
-            add(words, member.word, count);
-            if index == 0 {
-                self.add_times(words, enabled, running);
-            }
-        }
-        Ok(())
-    }
-
-    fn add_times(&self, words: &mut [u64], enabled: u64, running: u64) {
-        match &self.plan.schedule {
-            Schedule::Pinned => {}
-            &Schedule::Multiplexed {
-                word,
-                reports_enabled,
-            } => {
-                for &(word, reports_enabled) in [(word, reports_enabled)]
-                    .iter()
-                    .chain(&self.plan.further_times)
-                {
-                    add(words, word, if reports_enabled { enabled } else { 0 });
-                    add(words, word + 1, running);
-                }
-            }
-            Schedule::Clock { words: timed } => {
-                timed.iter().for_each(|&word| add(words, word, running))
-            }
-        }
-    }
-
-    /// An inherited group cannot be read while a task is half-way through gaining or losing its copy.
-    fn add_to_when_settled(&self, words: &mut [u64]) -> Hot {
-        let attempt = || Some(self.add_to(words)).filter(|outcome| *outcome != Err(&UNSETTLED));
-        retry_within(PATIENCE, attempt).unwrap_or(Err(&UNSETTLED))
-    }
-}
-
-fn add(words: &mut [u64], word: usize, amount: u64) {
-    if let Some(total) = words.get_mut(word) {
-        *total = total.wrapping_add(amount);
-    }
-}
-
-/// Counters that are one pinned group with the words in order, and have no overflow or target to look after.
-#[derive(Clone, Copy)]
-pub struct PlainGroup<'a>(&'a Group);
-
-impl PlainGroup<'_> {
-    #[inline(always)]
-    pub fn enable(self) -> Hot {
-        self.0.leader.enable().map_err(|_| &CLOSED)
-    }
-
-    #[inline(always)]
-    pub fn disable(self) -> Hot {
-        self.0.leader.disable().map_err(|_| &CLOSED)
-    }
-
-    #[inline(always)]
-    pub fn read(self, buffer: &mut GroupBuffer) -> Hot<&[u64]> {
-        self.0.read(buffer)
-    }
+    /// Between [`Counters::start`] and [`Counters::stop`].
+    pub(super) is_on: AtomicBool,
 }
 
 impl KernelCounters {
@@ -327,6 +171,62 @@ impl KernelCounters {
         }
     }
 
+    /// Fails if somebody else has switched off counters that should be on. A task's counters show that only to the
+    /// task itself, since their clock also stands still while it sleeps.
+    pub fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
+        if opener.is_some()
+            && self
+                .pages
+                .iter()
+                .flat_map(Pages::all)
+                .any(UserPage::is_scheduled)
+        {
+            return Ok(());
+        }
+        let is_own = |group: &&Group| match group.plan.place {
+            Place::CALLER => opener.is_some(),
+            Place { task, cpu } => task > 0 && cpu < 0 && task == current_tid(),
+        };
+        let own = self.groups.iter().find(is_own).filter(|_| !self.from_exec);
+        own.into_iter()
+            .chain(self.groups_of_cpus())
+            .try_for_each(Group::check_ticking)
+    }
+
+    fn groups_of_cpus(&self) -> impl Iterator<Item = &Group> {
+        self.groups
+            .iter()
+            .filter(|group| group.plan.place.task < 0 && !self.from_exec)
+    }
+
+    /// For counters that will never be dropped.
+    pub fn close_descriptors(&self) {
+        let counting = self
+            .groups
+            .iter()
+            .flat_map(Group::counters)
+            .map(|(_, counter)| counter);
+        counting
+            .chain(self.triggers.iter().map(|trigger| &trigger.counter))
+            .for_each(Counter::close);
+    }
+
+    /// Calls `switch`, and again as long as a task that inherits the counters may have missed it.
+    fn switch_all(&self, switch: impl Fn() -> Hot) -> Hot {
+        if self.inherit == Inherit::No || self.from_exec {
+            return switch();
+        }
+        let process = self.attached.unwrap_or_else(|| std::process::id() as Tid);
+        let probes = [true, false].map(|is_core| {
+            let mut members = self.groups.iter().flat_map(|group| &group.plan.members);
+            let member = members.find(|member| member.spec.is_core() == is_core)?;
+            let mut probe = member.spec.attributes(Inherit::No);
+            probe.set_disabled(1);
+            Some(probe)
+        });
+        switch_across_clones(process, &probes, switch)
+    }
+
     fn sampled(&self) -> impl Iterator<Item = (&Member, &Counter)> {
         let counting = self
             .groups
@@ -362,11 +262,25 @@ impl Counters for KernelCounters {
     fn read(&self, words: &mut [u64]) -> Hot {
         let mut clock = [0];
         for group in &self.groups {
+            let enabled = group.enabled.load(Relaxed);
             group.add_to_when_settled(if group.plan.is_task_clock() {
                 &mut clock
             } else {
                 words
             })?;
+            // A CPU that has been offline never turns its counters on again.
+            if group.plan.place.task < 0
+                && group.enabled.load(Relaxed) == enabled
+                && self.is_on.load(Relaxed)
+            {
+                group.check_ticking().or_else(|fault| {
+                    if self.is_on.load(Relaxed) {
+                        Err(fault)
+                    } else {
+                        Ok(())
+                    }
+                })?;
+            }
         }
         // A task's groups end one after the other, so a clock may show a little more than one that never waited.
         let least = clock[0].saturating_sub(clock[0] / 200 + 50_000);
@@ -387,18 +301,29 @@ impl Counters for KernelCounters {
             return Ok(());
         }
         self.stretch_periods(1);
-        self.switches(false)
-            .try_for_each(Counter::enable)
-            .map_err(|_| &CLOSED)
+        self.switch_all(|| {
+            self.switches(false)
+                .try_for_each(Counter::enable)
+                .map_err(|_| &CLOSED)
+        })?;
+        self.is_on.store(true, Relaxed);
+        self.groups_of_cpus().try_for_each(Group::check_ticking)
     }
 
     fn stop(&self) -> Hot {
-        let failures = self
-            .switches(true)
-            .filter(|counter| counter.disable().is_err())
-            .count();
+        self.is_on.store(false, Relaxed);
+        let stopped = self.switch_all(|| {
+            let failures = self
+                .switches(true)
+                .filter(|counter| counter.disable().is_err());
+            if failures.count() == 0 {
+                Ok(())
+            } else {
+                Err(&CLOSED)
+            }
+        });
         self.rival.iter().for_each(Rival::end);
-        if failures == 0 { Ok(()) } else { Err(&CLOSED) }
+        stopped
     }
 
     fn stretch_periods(&self, factor: u64) {

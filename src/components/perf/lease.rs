@@ -18,8 +18,8 @@ use crate::sys::bare_thread::{self, BareThread};
 use crate::sys::environment::Feature;
 use crate::sys::host::clock_nsec;
 use crate::sys::lock::retry;
+use crate::sys::mask::with_signals_blocked;
 use crate::sys::perf::Descriptor;
-use crate::sys::signal::with_signals_blocked;
 use crate::sys::thread::PerThread;
 
 /// A set gets a lease, and keeps it, by this many starts in a tick.

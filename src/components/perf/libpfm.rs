@@ -10,8 +10,9 @@ use std::{env, ptr};
 use crate::error::{Error, Result};
 use libloading::os::unix::Library;
 
+use crate::abi::PAPI_EMISC;
 use crate::sys::c_string::text;
-use crate::sys::lock::Lock;
+use crate::sys::lock::{Lock, PATIENCE};
 use crate::sys::perf::Attributes;
 use crate::sys::valgrind;
 
@@ -112,7 +113,10 @@ static LOADED: Lock<Option<Libpfm>> = Lock::new(None);
 
 /// Runs `action` with the library, or says why it cannot be loaded. A failure is not remembered.
 pub fn with<T>(action: impl FnOnce(&Libpfm) -> T) -> Result<T> {
-    let mut loaded = LOADED.lock();
+    // libpfm4 is not thread-safe, and calls `malloc` and `fopen`, whose wrappers may be waiting for this thread.
+    let mut loaded = LOADED.lock_within(5 * PATIENCE).ok_or_else(|| {
+        Error::new(PAPI_EMISC, "libpfm4 is in use by a call that does not return. If a wrapper of malloc or of I/O made this call, look the event up outside it.")
+    })?;
     let _locale = CLocale::enter();
     let library = match &mut *loaded {
         Some(library) => library,

@@ -5,6 +5,7 @@ mod counters;
 mod diagnosis;
 pub mod encoding;
 mod filter;
+mod group;
 pub mod lease;
 #[allow(unsafe_code)]
 pub mod libpfm;
@@ -26,7 +27,8 @@ use std::collections::BTreeSet;
 use std::ffi::c_int;
 
 pub use capacity::reads_from_user_space;
-pub use counters::{KernelCounters, PlainGroup, group_buffer};
+pub use counters::KernelCounters;
+pub use group::PlainGroup;
 pub use pages::Pages;
 pub use plan::USER_READ;
 pub use profiler::Profiler;

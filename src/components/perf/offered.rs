@@ -23,5 +23,9 @@ pub fn is_offered(pmus: &Pmus, event: &KernelEvent) -> bool {
         .parts
         .iter()
         .all(|part| pmus.has_counter_for(part) == Ok(true))
-        && (!counts_kernel || *MAY_COUNT_KERNEL.lock().get_or_insert_with(may_count_kernel))
+        && (!counts_kernel || {
+            let known = *MAY_COUNT_KERNEL.lock();
+            let may = known.unwrap_or_else(may_count_kernel);
+            *MAY_COUNT_KERNEL.lock().insert(may)
+        })
 }

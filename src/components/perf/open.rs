@@ -3,9 +3,10 @@
 use std::io;
 use std::time::Duration;
 
-use super::counters::{Group, KernelCounters, MAX_GROUP, OUT_OF_COUNTERS, Trigger};
+use super::counters::{KernelCounters, Trigger};
 use super::diagnosis::{self, Attempt};
 use super::encoding::{Class, Levels};
+use super::group::{Group, MAX_GROUP, OUT_OF_COUNTERS};
 use super::lease::{self, Rival};
 use super::places::{Inherit, Target};
 use super::plan::{GroupPlan, Member, Plan, Spec};
@@ -165,6 +166,7 @@ impl Opener<'_> {
             plan,
             leader,
             siblings,
+            enabled: 0.into(),
         })
     }
 
@@ -206,7 +208,9 @@ impl Opener<'_> {
         };
         let signalling = |counter: Counter| match member.spec.period {
             0 => Ok(counter),
-            _ => counter.signal_this_thread().map(|()| counter),
+            _ => counter
+                .signal_this_thread(member.spec.levels.kernel)
+                .map(|()| counter),
         };
         opened.and_then(signalling).map_err(|cause| {
             let refused_company = matches!(
@@ -228,8 +232,11 @@ impl Opener<'_> {
         let mut attributes = member.spec.timed_attributes(Inherit::No);
         attributes.set_disabled(1);
         attributes.set_pinned(member.spec.is_core().into());
-        let opened = Counter::open(&attributes, place, None)
-            .and_then(|counter| counter.signal_this_thread().map(|()| counter));
+        let opened = Counter::open(&attributes, place, None).and_then(|counter| {
+            counter
+                .signal_this_thread(member.spec.levels.kernel)
+                .map(|()| counter)
+        });
         let counter = opened.map_err(|cause| self.explain(&cause, &member, place, Inherit::No))?;
         Ok(Trigger { member, counter })
     }

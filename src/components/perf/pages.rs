@@ -75,6 +75,10 @@ impl Pages {
             })
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &UserPage> {
+        self.0.groups.iter().flatten().map(|(_, page)| page)
+    }
+
     pub fn kinds(&self) -> usize {
         self.0.groups.len()
     }

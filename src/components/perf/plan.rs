@@ -229,12 +229,7 @@ impl GroupPlan {
         attributes.set_disabled(1);
         attributes.set_pinned((!self.is_multiplexed()).into());
         if !self.reads_singly {
-            let times = if self.schedule == Schedule::Pinned {
-                0
-            } else {
-                TIMES
-            };
-            attributes.read_format = u64::from(PERF_FORMAT_GROUP) | times;
+            attributes.read_format = u64::from(PERF_FORMAT_GROUP) | TIMES;
         }
         attributes
     }

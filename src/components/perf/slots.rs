@@ -1,8 +1,9 @@
 //! Intel's top-down register. The kernel gives each of its shares as a count of slots, in a group that the slots lead.
 
 use super::capacity;
-use super::counters::{KernelCounters, OUT_OF_COUNTERS};
+use super::counters::KernelCounters;
 use super::encoding::{Encoding, Part};
+use super::group::OUT_OF_COUNTERS;
 use super::plan::{GroupPlan, Member, NO_WORD, Plan, Schedule, Spec};
 use super::resolver::{Pmus, SLOTS, TopDown};
 use crate::abi::PAPI_ENOSUPP;

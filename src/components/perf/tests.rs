@@ -88,9 +88,9 @@ fn a_hybrid_cpu_has_a_group_for_each_kind_of_core_and_their_sum_is_the_count() {
     fake::install();
     fake::answer_reads(|leader, _| {
         Ok(if is_atom(leader) {
-            vec![2, 30, 400]
+            vec![2, 9, 9, 30, 400]
         } else {
-            vec![2, 5, 60]
+            vec![2, 9, 9, 5, 60]
         })
     });
     let counters = open(&Fake::alder_lake(), &["instructions", "cycles"]).unwrap();

@@ -11,6 +11,7 @@ use once_cell::race::OnceRef;
 use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
 use crate::sys::memory::{leak, zeroed_words};
+use crate::sys::section::CriticalSection;
 
 /// A thread with few regions takes little memory. Later chunks are small too, since the work of making one lands in
 /// the regions that are open then.
@@ -75,9 +76,23 @@ impl AppendLog {
         Ok((index, row))
     }
 
+    /// Goes back to what readers see, after a jump out of [`Self::push`].
+    pub fn repair(&mut self) {
+        self.rows = self.published.rows.load(Acquire);
+        let mut used = self.rows * self.width;
+        self.unused = &[];
+        for chunk in self.published.chunks() {
+            match used.checked_sub(chunk.words.len()) {
+                Some(in_later_chunks) => used = in_later_chunks,
+                None => return self.unused = &chunk.words[used..],
+            }
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn grow(&mut self) -> Hot<Row> {
+        let _section = CriticalSection::enter();
         let rows = if self.rows == 0 {
             FIRST_ROWS
         } else {
@@ -95,10 +110,14 @@ impl AppendLog {
 }
 
 impl Published {
+    fn chunks(&self) -> impl Iterator<Item = &'static Chunk> + Clone + use<> {
+        std::iter::successors(self.first.get(), |chunk| chunk.next.get())
+    }
+
     /// The rows that there are now. Later ones do not join.
     pub fn rows(&self) -> impl Iterator<Item = Row> + Clone + use<> {
         let (rows, width) = (self.rows.load(Acquire), self.width);
-        std::iter::successors(self.first.get(), |chunk| chunk.next.get())
+        self.chunks()
             .flat_map(move |chunk| chunk.words.chunks_exact(width))
             .take(rows)
     }

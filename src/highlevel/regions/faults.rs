@@ -15,7 +15,7 @@ pub static NOT_STARTED: Fault =
     Fault::new(PAPI_ENOEVNT, c"This thread is not counting for regions.");
 pub static INTERRUPTED: Fault = Fault::new(
     PAPI_EINVAL,
-    c"This signal handler interrupted another region call.",
+    c"This call came from a signal handler or a wrapper, inside another region call.",
 );
 pub static OUT_OF_KEYS: Fault =
     Fault::new(PAPI_ENOMEM, c"The process has used up its pthread keys.");

@@ -118,8 +118,7 @@ pub fn save(
     let file = match File::create_new(&temporary) {
         // The counters of many threads may have taken the last descriptor.
         Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => {
-            sys::process::raise_descriptor_limit();
-            File::create_new(&temporary)?
+            sys::process::with_most_descriptors(|| File::create_new(&temporary))?
         }
         outcome => outcome?,
     };

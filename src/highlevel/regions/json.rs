@@ -67,6 +67,8 @@ impl<W: Write> Objects<W> {
 pub struct Report<'a> {
     pub setup: &'a Setup,
     pub logs: &'a [LogView],
+    /// The program had not reached its exit.
+    pub is_partial: bool,
 }
 
 /// Where a row stands in the report.
@@ -106,6 +108,10 @@ impl Report<'_> {
         json.braces(|json| {
             json.text("papi_version", UPSTREAM_VERSION)?;
             json.object("papix", |json| self.write_extension(json))?;
+            if self.is_partial {
+                json.key("partial")?;
+                json.out.write_all(b"true")?;
+            }
             if let Some(machine) = machine {
                 json.text("cpu_info", &machine.processor.model_name)?;
                 json.text("max_cpu_rate_mhz", &machine.max_mhz.to_string())?;

@@ -13,6 +13,7 @@ use super::lifetime::{Alive, Lifetime};
 use super::names::{self, Names, as_text};
 use crate::error::Hot;
 use crate::sys::lock::retry_within;
+use crate::sys::section::CriticalSection;
 
 // The words of a region's row. The values follow them.
 /// The number of its name, and above that the index of its parent's row.
@@ -64,6 +65,7 @@ pub struct Log {
 }
 
 /// A log as the report sees it, from any thread.
+#[derive(Clone)]
 pub struct LogView {
     pub lifetime: &'static Lifetime,
     names: &'static names::List,
@@ -90,6 +92,11 @@ impl RowRef {
     /// One of its open calls will be reported in another row.
     pub fn leave(self) {
         self.add_to_calls(-1);
+    }
+
+    /// If an end was left half done, tells readers that nobody is writing.
+    pub fn abandon_end(self) {
+        self.header[CALLS].fetch_and(!SEQUENCE_STEP, Release);
     }
 
     /// Ends one of its open calls. `update` gets the totals and the number of earlier calls.
@@ -150,34 +157,27 @@ impl Log {
         }
     }
 
+    pub fn repair(&mut self) {
+        self.regions.repair();
+        self.reads.repair();
+    }
+
     pub fn aggregates(&self) -> bool {
         self.shared_rows.is_some()
     }
 
-    /// Opens a call from this place, and puts its row in `row`.
+    /// Opens a call from this place.
     #[inline(always)]
-    pub fn enter(&mut self, parent: i64, name: usize, row: &mut Option<RowRef>) -> Hot {
-        match self.shared_rows {
-            None => {
-                *row = Some(self.new_row(Place {
-                    parent,
-                    name,
-                    is_counted: true,
-                })?)
-            }
-            Some(_) => self.enter_shared_row(parent, name, row)?,
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn enter_shared_row(&mut self, parent: i64, name: usize, row: &mut Option<RowRef>) -> Hot {
-        *row = Some(self.shared_row(Place {
+    pub fn enter(&mut self, parent: i64, name: usize) -> Hot<RowRef> {
+        let place = Place {
             parent,
             name,
             is_counted: true,
-        })?);
-        Ok(())
+        };
+        match self.shared_rows {
+            None => self.new_row(place),
+            Some(_) => self.shared_row(place),
+        }
     }
 
     #[inline(always)]
@@ -196,12 +196,14 @@ impl Log {
         })
     }
 
+    #[inline(never)]
     fn shared_row(&mut self, place: Place) -> Hot<RowRef> {
         let rows = self.shared_rows.get_or_insert_default();
         if let Some(&row) = rows.get(&place) {
             row.add_to_calls(1);
             return Ok(row);
         }
+        let _section = CriticalSection::enter();
         rows.try_reserve(1).map_err(|_| &OUT_OF_MEMORY)?;
         let row = self.new_row(place)?;
         self.shared_rows.get_or_insert_default().insert(place, row);

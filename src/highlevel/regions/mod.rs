@@ -1,6 +1,7 @@
 //! Named regions. Each thread records its own without a lock, and the process reports them all when it exits.
 
 mod append_log;
+mod checkpoint;
 mod columns;
 mod faults;
 mod folder;
@@ -12,6 +13,7 @@ mod lifetime;
 pub mod list;
 mod log;
 mod names;
+mod output;
 mod overhead;
 mod recorder;
 mod run;
@@ -19,7 +21,6 @@ mod sampler;
 mod settings;
 mod setup;
 
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use faults::{INTERRUPTED, NEVER_BEGUN, NOT_STARTED, OUT_OF_KEYS};
@@ -30,10 +31,16 @@ pub use names::GivenName;
 use recorder::Recorder;
 
 use crate::error::Hot;
+use crate::library;
+use crate::sys::stack::CallCell;
 use crate::sys::thread::PerThread;
 
-type Slot = RefCell<Option<Recorder>>;
+type Slot = CallCell<Option<Recorder>>;
 static RECORDER: PerThread<Slot> = PerThread::new();
+
+fn repair(slot: &mut Option<Recorder>) {
+    slot.iter_mut().for_each(Recorder::repair);
+}
 
 /// Lends this thread's recorder, if it has begun a region.
 #[inline(always)]
@@ -44,12 +51,16 @@ fn with_recorder(
     let outcome = RECORDER.with(
         #[inline(always)]
         |slot| {
-            let Ok(mut slot) = slot.try_borrow_mut() else {
-                return Some(Err(&INTERRUPTED));
-            };
-            let recorder = slot.as_mut()?;
-            recorder.refresh();
-            Some(action(recorder))
+            let outcome = slot.with(
+                repair,
+                #[inline(always)]
+                |slot| {
+                    let recorder = slot.as_mut()?;
+                    recorder.refresh();
+                    Some(action(recorder))
+                },
+            );
+            outcome.unwrap_or(Some(Err(&INTERRUPTED)))
         },
     );
     outcome.flatten().unwrap_or_else(otherwise)
@@ -70,6 +81,8 @@ pub fn begin(name: impl GivenName) -> Hot {
 fn first_begin(name: &[u8]) -> Hot {
     static IS_FIRST_THREAD: AtomicBool = AtomicBool::new(true);
     if IS_FIRST_THREAD.swap(false, Relaxed) {
+        // A signal handler must not find its regions in the scratch log, or jump out and leave that in place.
+        let _section = library::enter();
         let reported = with_new_recorder(|recorder| Ok(recorder.swap_log(None)))?;
         let rounds = overhead::run_rounds();
         let scratch = with_new_recorder(|recorder| Ok(recorder.swap_log(Some(reported))))?;
@@ -83,8 +96,14 @@ fn first_begin(name: &[u8]) -> Hot {
 /// Lends this thread's recorder, after making it if need be.
 fn with_new_recorder<T>(action: impl FnOnce(&mut Recorder) -> Hot<T>) -> Hot<T> {
     let begin = |slot: &Slot| {
-        let mut slot = slot.try_borrow_mut().map_err(|_| &INTERRUPTED)?;
-        action(slot.get_or_insert_with(Recorder::new))
+        let outcome = slot.with(repair, |slot| {
+            let section = library::enter();
+            library::require_memory()?;
+            let recorder = slot.get_or_insert_with(Recorder::new);
+            drop(section);
+            action(recorder)
+        });
+        outcome.unwrap_or(Err(&INTERRUPTED))
     };
     RECORDER
         .with_or_init(Slot::default, begin)

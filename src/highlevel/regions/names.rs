@@ -1,6 +1,7 @@
 //! One thread's region names.
 
 use std::ffi::{CStr, CString};
+use std::sync::atomic::AtomicBool;
 
 use once_cell::race::OnceRef;
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
 use crate::sys::memory::leak;
+use crate::sys::section::CriticalSection;
 
 pub const MOST_NAMES: usize = 1 << 26;
 const RECENT: usize = 32;
@@ -44,6 +46,9 @@ pub struct Name {
     pub text: CString,
     /// Its position in the list.
     pub number: usize,
+    /// In an aggregated log: it has ended before a region that began inside it. It is then nobody's parent, or every
+    /// order in which such regions begin would be a call path with rows of its own.
+    pub overlaps: AtomicBool,
     next: List,
 }
 
@@ -95,6 +100,7 @@ impl Names {
     #[cold]
     fn add(&mut self, text: &[u8]) -> Option<&'static Name> {
         (self.by_text.len() < MOST_NAMES).then_some(())?;
+        let _section = CriticalSection::enter();
         let mut copy = Vec::new();
         self.by_text
             .try_reserve(1)
@@ -104,6 +110,7 @@ impl Names {
         let name = leak(Name {
             text: CString::new(copy).ok()?,
             number: self.by_text.len(),
+            overlaps: false.into(),
             next: List::new(),
         })?;
         self.end = &self.end.get_or_init(|| name).next;

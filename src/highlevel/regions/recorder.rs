@@ -1,6 +1,10 @@
 //! One thread's open regions.
 //!
 //! A begin does its bookkeeping before it reads the counters, and an end after, so that little of it is counted.
+//! A signal handler may jump out of either, so a region is open only between the one's end and the other's writes.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::compiler_fence;
 
 use super::columns::{CLOCKS, UNCOUNTED};
 use super::faults::{NOT_OPEN, NOT_STARTED, OUT_OF_MEMORY};
@@ -12,11 +16,14 @@ use crate::error::{Fault, Hot};
 use crate::library;
 use crate::machine::clock;
 use crate::sys::fork;
+use crate::sys::section::CriticalSection;
 
 /// An open region. Frames are kept for reuse, so that a begin allocates nothing.
 struct Frame {
     name: Option<&'static Name>,
     parent: i64,
+    /// The parent of the regions that begin inside it.
+    as_parent: i64,
     /// Absent in a forked child, for a region that its parent began and reports.
     row: Option<RowRef>,
     is_counted: bool,
@@ -44,8 +51,13 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn row_index(&self) -> i64 {
-        self.row.map_or(NO_PARENT, |row| row.index)
+    fn settle(&mut self, name: &Name, parent: i64, row: RowRef) {
+        (self.parent, self.row) = (parent, Some(row));
+        self.as_parent = if name.overlaps.load(Relaxed) {
+            parent
+        } else {
+            row.index
+        };
     }
 
     fn place(&self) -> Place {
@@ -60,12 +72,14 @@ impl Frame {
 #[cold]
 #[inline(never)]
 fn add_frame(frames: &mut Vec<Frame>, width: usize) -> Hot<&mut Frame> {
+    let _section = CriticalSection::enter();
     let mut start = Vec::new();
     (frames.try_reserve(1).and(start.try_reserve_exact(width))).map_err(|_| &OUT_OF_MEMORY)?;
     start.resize(width, UNCOUNTED);
     frames.push(Frame {
         name: None,
         parent: NO_PARENT,
+        as_parent: NO_PARENT,
         row: None,
         is_counted: false,
         start,
@@ -91,7 +105,6 @@ fn sample_start(sampler: &mut Option<Sampler>, sample: &mut [i64]) -> bool {
 impl Recorder {
     #[cold]
     pub fn new() -> Self {
-        let _barrier = library::enter();
         let run = Run::get();
         Self {
             run,
@@ -116,6 +129,15 @@ impl Recorder {
         std::mem::replace(&mut self.log, log)
     }
 
+    /// After a jump out of a call.
+    pub fn repair(&mut self) {
+        self.log.repair();
+        self.frames
+            .get(self.depth)
+            .and_then(|frame| frame.row)
+            .inspect(|row| row.abandon_end());
+    }
+
     /// Catches up with what has happened to the process since the last call.
     #[inline(always)]
     pub fn refresh(&mut self) {
@@ -128,9 +150,12 @@ impl Recorder {
     #[cold]
     #[inline(never)]
     fn begin_as_child(&mut self) {
+        let _section = library::enter();
         let parent = std::mem::replace(self, Self::new());
         (self.frames, self.depth) = (parent.frames, parent.depth);
-        self.frames.iter_mut().for_each(|frame| frame.row = None);
+        self.frames
+            .iter_mut()
+            .for_each(|frame| (frame.row, frame.as_parent) = (None, NO_PARENT));
     }
 
     #[inline(always)]
@@ -140,17 +165,18 @@ impl Recorder {
         let parent = self
             .frames
             .get(depth.wrapping_sub(1))
-            .map_or(NO_PARENT, Frame::row_index);
+            .map_or(NO_PARENT, |outer| outer.as_parent);
         let frame = match self.frames.get_mut(depth) {
             Some(frame) => frame,
             None => add_frame(&mut self.frames, self.latest.len())?,
         };
-        self.log.enter(parent, name.number, &mut frame.row)?;
-        (frame.name, frame.parent, frame.is_counted) = (Some(name), parent, true);
-        self.depth = depth + 1;
+        frame.settle(name, parent, self.log.enter(parent, name.number)?);
+        (frame.name, frame.is_counted) = (Some(name), true);
         if !sample_start(&mut self.sampler, &mut frame.start) {
             self.restart();
         }
+        compiler_fence(SeqCst);
+        self.depth = depth + 1;
         Ok(())
     }
 
@@ -158,11 +184,12 @@ impl Recorder {
     #[cold]
     #[inline(never)]
     fn restart(&mut self) {
-        let _barrier = library::enter();
+        let section = library::enter();
         self.lose_counters();
         let sampler = self.sampler.insert(self.run.start_sampler());
         self.has_only_counts &= sampler.counts_everything();
-        let frame = &mut self.frames[self.depth - 1];
+        drop(section);
+        let frame = &mut self.frames[self.depth];
         frame.is_counted = true;
         if !sample_start(&mut self.sampler, &mut frame.start) {
             self.lose_counters();
@@ -173,6 +200,7 @@ impl Recorder {
     #[cold]
     #[inline(never)]
     fn lose_counters(&mut self) {
+        let _section = library::enter();
         self.sampler = None;
         for frame in &mut self.frames {
             frame.is_counted = false;
@@ -244,8 +272,9 @@ impl Recorder {
                     ..
                 },
             ) if self.has_only_counts && frame.is_named(given) => {
-                row.end_with_rises(&frame.start, &self.latest);
                 self.depth = depth;
+                compiler_fence(SeqCst);
+                row.end_with_rises(&frame.start, &self.latest);
                 Ok(())
             }
             _ => self.end_any(given.bytes()?),
@@ -256,9 +285,16 @@ impl Recorder {
     fn end_any(&mut self, name: &[u8]) -> Hot {
         let depth =
             (self.measure(name)).ok_or_else(|| self.not_open("PAPI_hl_region_end", name))?;
+        let _section = (depth + 1 < self.depth).then(CriticalSection::enter);
         self.frames[depth..self.depth].rotate_left(1);
         self.depth -= 1;
         let frame = &self.frames[self.depth];
+        if let Some(name) = frame
+            .name
+            .filter(|_| depth < self.depth && self.log.aggregates())
+        {
+            name.overlaps.store(true, Relaxed);
+        }
         let Some(mut row) = frame.row else {
             return Ok(());
         };
@@ -282,20 +318,19 @@ impl Recorder {
         for depth in from..self.depth {
             let parent = self.frames[..depth]
                 .last()
-                .map_or(NO_PARENT, Frame::row_index);
+                .map_or(NO_PARENT, |outer| outer.as_parent);
             let frame = &mut self.frames[depth];
-            let Some(row) = frame.row else { continue };
-            if frame.parent == parent {
-                break;
-            }
-            frame.parent = parent;
-            frame.row = Some(self.log.move_open_call(
-                row,
-                Place {
+            let (Some(row), Some(name)) = (frame.row, frame.name) else {
+                continue;
+            };
+            if frame.parent != parent {
+                let place = Place {
+                    parent,
                     is_counted: true,
                     ..frame.place()
-                },
-            )?);
+                };
+                frame.settle(name, parent, self.log.move_open_call(row, place)?);
+            }
         }
         Ok(())
     }

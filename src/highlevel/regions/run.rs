@@ -1,31 +1,30 @@
-//! What the threads of a process share, and the report at its exit.
+//! What the threads of a process share.
 
 use std::ffi::c_ulong;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
+use std::time::Duration;
 use std::{panic, process};
 
 use once_cell::race::OnceBox;
 
 use super::columns::Columns;
-use super::folder;
 use super::job::Job;
-use super::json::Report;
-use super::log::{Log, LogView};
+use super::log::Log;
+use super::output::{Occasion, Output};
 use super::sampler::Sampler;
 use super::settings::{Settings, warn};
 use super::setup::Setup;
+use super::{checkpoint, folder};
 use crate::abi::{PAPI_LOW_LEVEL_INITED, PAPI_THREAD_LEVEL_INITED};
 use crate::eventset::threads::ID_FUNCTION;
 use crate::highlevel::rates;
 use crate::library;
+use crate::sys::exit;
 use crate::sys::lock::Lock;
 use crate::sys::root::Root;
+use crate::sys::section::CriticalSection;
 use crate::sys::thread::current_tid;
-use crate::sys::{exit, signal};
 
 static RUN: OnceBox<Run> = OnceBox::new();
 
@@ -38,33 +37,12 @@ pub enum Warning {
 
 pub struct Run {
     pub setup: Setup,
-    first_process: u32,
-    output: Lock<Output>,
+    first_output: &'static Output,
+    checkpoint_interval: Option<Duration>,
     warned: AtomicU32,
     has_started: AtomicBool,
     /// The thread that is running exit handlers, once ours has run. Otherwise 0.
     exiting_thread: AtomicI32,
-}
-
-#[derive(Default)]
-struct Output {
-    process: u32,
-    logs: Vec<LogView>,
-    /// This process's report, if it has been written before.
-    file: Option<PathBuf>,
-}
-
-impl Output {
-    /// What a forked child inherited is its parent's to report.
-    fn own(&mut self) -> &mut Self {
-        if self.process != process::id() {
-            *self = Self {
-                process: process::id(),
-                ..Self::default()
-            };
-        }
-        self
-    }
 }
 
 fn initialise_library(settings: &Settings) {
@@ -99,7 +77,8 @@ fn arrange_report() {
 impl Run {
     pub fn get() -> &'static Self {
         static STARTING: Lock<()> = Lock::new(());
-        let _alone = STARTING.lock();
+        // Not for ever: the holder may be in a wrapper of `open` that waits for this thread.
+        let _alone = RUN.get().is_none().then(|| STARTING.lock_patiently());
         RUN.get_or_init(|| Box::new(Self::new()))
     }
 
@@ -116,8 +95,8 @@ impl Run {
                 settings,
                 job,
             },
-            first_process: process::id(),
-            output: Lock::default(),
+            first_output: Output::first(),
+            checkpoint_interval: checkpoint::interval_from_environment(),
             warned: 0.into(),
             has_started: false.into(),
             exiting_thread: 0.into(),
@@ -125,12 +104,15 @@ impl Run {
     }
 
     /// A log for the calling thread. It is reported even if the thread has ended by then.
-    pub fn new_log(&self) -> Log {
+    pub fn new_log(&'static self) -> Log {
         let log = Log::new(
             self.setup.columns.kinds.len(),
             self.setup.settings.aggregates,
         );
-        self.output.lock().own().logs.push(log.view());
+        let output = self.first_output.own();
+        if let (true, Some(interval)) = (output.add(log.view()), self.checkpoint_interval) {
+            checkpoint::start(interval, || output.write(&self.setup, Occasion::Checkpoint));
+        }
         log
     }
 
@@ -155,6 +137,7 @@ impl Run {
 
     pub fn warn_once(&self, warning: Warning, message: impl FnOnce() -> String) {
         if self.warned.fetch_or(warning as u32, Relaxed) & warning as u32 == 0 {
+            let _section = CriticalSection::enter();
             warn(&message());
         }
     }
@@ -177,51 +160,8 @@ impl Run {
     }
 
     fn finish(&self) {
-        let _barrier = library::enter();
+        let _section = library::enter();
         self.exiting_thread.store(current_tid(), Relaxed);
-        let written = match self.output.lock_patiently() {
-            Some(mut output) => self.write(output.own()),
-            None => Err(io::Error::other("exit interrupted a thread's first region")),
-        };
-        if let Err(cause) = written {
-            let folder = self.setup.settings.folder.display();
-            let message = format!(
-                "Cannot write the report in {folder}: {cause}. PAPI_OUTPUT_DIRECTORY chooses another place."
-            );
-            signal::write_stderr([b"PAPI-HL Error: ", message.as_bytes(), b""]);
-        }
-    }
-
-    fn write(&self, output: &mut Output) -> io::Result<()> {
-        if output.logs.iter().all(|log| log.rows().next().is_none()) {
-            return Ok(());
-        }
-        let report = Report {
-            setup: &self.setup,
-            logs: &output.logs,
-        };
-        if let Some((name, _)) = report.unfinished().first_key_value() {
-            warn(&format!(
-                "Regions that never ended, such as {name:?}, are left out of the report."
-            ));
-        }
-        let fill = |file: &File| {
-            let mut out = BufWriter::with_capacity(1 << 16, file);
-            report.write(&mut out).and_then(|()| out.flush())
-        };
-        let is_child = output.process != self.first_process;
-        let saved = folder::save(&self.setup.settings, is_child, output.file.as_deref(), fill);
-        // Last, since a closed pipe may end the process.
-        if let Ok(file) = &saved {
-            self.setup
-                .settings
-                .inform(&format!("The report is {}", file.display()));
-        }
-        if self.setup.settings.prints_report {
-            exit::print(b"\n\nPAPI-HL Output:\n");
-            let _ = report.write(&mut BufWriter::new(exit::Stdout));
-        }
-        output.file = Some(saved?);
-        Ok(())
+        self.first_output.own().write(&self.setup, Occasion::Exit);
     }
 }

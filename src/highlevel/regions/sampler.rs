@@ -7,7 +7,6 @@ use super::setup::Setup;
 use crate::components::Multiplex;
 use crate::error::{Hot, Result};
 use crate::eventset::PrivateSet;
-use crate::library;
 
 struct Group {
     set: PrivateSet,
@@ -162,13 +161,5 @@ impl Sampler {
             }
         }
         Ok(())
-    }
-}
-
-impl Drop for Sampler {
-    fn drop(&mut self) {
-        let _barrier = library::enter();
-        self.groups.clear();
-        self.only_set = None;
     }
 }

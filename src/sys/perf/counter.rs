@@ -10,12 +10,12 @@ use perf_event_open_sys::bindings::{self, PERF_FLAG_FD_CLOEXEC};
 use super::{Attributes, UserPage};
 use crate::sys::arch::syscall3;
 use crate::sys::lock::Lock;
-use crate::sys::signal::overflow_signal;
+use crate::sys::signal::signal_for_counter;
 use crate::sys::thread::{Tid, current_tid};
 
 pub type Errno = c_int;
 
-/// A program that closes our descriptors soon opens files under the low numbers, and a read must not consume those.
+/// The low numbers are the program's: it expects them from `open`, and reuses them first if it closes ours.
 const OUT_OF_THE_WAY: c_int = 200;
 
 // The libc crate lacks these.
@@ -52,15 +52,23 @@ impl Descriptor {
     /// Makes only raw system calls.
     pub fn disable_if_intact(self) {
         if self.fd >= 0 && event_id(self.fd) == Some(self.id) {
-            let _ = switch(self.fd, bindings::DISABLE);
+            let _ = switch(self.fd, bindings::DISABLE, 0);
         }
     }
 }
 
 #[inline(always)]
-fn switch(fd: c_int, request: u32) -> Result<(), Errno> {
+fn switch(fd: c_int, request: u32, flags: u32) -> Result<(), Errno> {
     // SAFETY: the requests to enable and to disable take a number, not a pointer.
-    checked(unsafe { syscall3(libc::SYS_ioctl, fd as usize, request as usize, 0) }).map(drop)
+    checked(unsafe {
+        syscall3(
+            libc::SYS_ioctl,
+            fd as usize,
+            request as usize,
+            flags as usize,
+        )
+    })
+    .map(drop)
 }
 
 #[derive(Debug)]
@@ -82,10 +90,7 @@ impl Counter {
             return Err(io::Error::from_raw_os_error(libc::EBADF));
         }
         let opened = open(attributes, place, leader.map_or(-1, |leader| leader.fd));
-        let fd = claim(
-            opened.map_err(io::Error::from_raw_os_error)?,
-            leader.is_none() || attributes.read_format != 0,
-        )?;
+        let fd = claim(opened.map_err(io::Error::from_raw_os_error)?)?;
         let id = event_id(fd).unwrap_or_default();
         #[cfg(test)]
         super::fake::opened_as(fd);
@@ -102,14 +107,15 @@ impl Counter {
         event_id(self.fd) == Some(self.id)
     }
 
+    /// With its siblings, which the program may have disabled by `prctl`.
     #[inline(always)]
     pub fn enable(&self) -> Result<(), Errno> {
-        switch(self.fd, bindings::ENABLE)
+        switch(self.fd, bindings::ENABLE, bindings::PERF_IOC_FLAG_GROUP)
     }
 
     #[inline(always)]
     pub fn disable(&self) -> Result<(), Errno> {
-        switch(self.fd, bindings::DISABLE)
+        switch(self.fd, bindings::DISABLE, 0)
     }
 
     pub fn descriptor(&self) -> Descriptor {
@@ -152,12 +158,12 @@ impl Counter {
     }
 
     /// Has each overflow send the overflow signal to the calling thread.
-    pub fn signal_this_thread(&self) -> io::Result<()> {
+    pub fn signal_this_thread(&self, counts_kernel: bool) -> io::Result<()> {
         let owner = [F_OWNER_TID, current_tid()];
         // SAFETY: `owner` has the layout of `f_owner_ex`; the other arguments are numbers.
         let failed = unsafe {
             libc::fcntl(self.fd, F_SETOWN_EX, owner.as_ptr()) != 0
-                || libc::fcntl(self.fd, F_SETSIG, overflow_signal()) != 0
+                || libc::fcntl(self.fd, F_SETSIG, signal_for_counter(counts_kernel)) != 0
                 || libc::fcntl(self.fd, libc::F_SETFL, libc::O_ASYNC) != 0
         };
         if failed {
@@ -165,10 +171,9 @@ impl Counter {
         }
         Ok(())
     }
-}
 
-impl Drop for Counter {
-    fn drop(&mut self) {
+    /// For a counter that will never be dropped.
+    pub fn close(&self) {
         let intact = self.is_intact();
         if let Some(mut held) = HELD.lock_patiently() {
             held.remove(&self.fd);
@@ -179,8 +184,13 @@ impl Drop for Counter {
     }
 }
 
-/// Whether a task is gone or a zombie. Enabling its counters would succeed, and count nothing.
-pub fn task_has_exited(task: Tid) -> bool {
+impl Drop for Counter {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+pub(super) fn disabled_dummy() -> Attributes {
     let mut attributes = Attributes {
         type_: super::DUMMY_EVENT.0,
         config: super::DUMMY_EVENT.1,
@@ -188,10 +198,15 @@ pub fn task_has_exited(task: Tid) -> bool {
     };
     attributes.set_disabled(1);
     attributes.set_exclude_kernel(1);
-    open(&attributes, Place { task, cpu: -1 }, -1).map(close) == Err(libc::ESRCH)
+    attributes
 }
 
-fn open(attributes: &Attributes, place: Place, leader: c_int) -> Result<c_int, Errno> {
+/// Whether a task is gone or a zombie. Enabling its counters would succeed, and count nothing.
+pub fn task_has_exited(task: Tid) -> bool {
+    open(&disabled_dummy(), Place { task, cpu: -1 }, -1).map(close) == Err(libc::ESRCH)
+}
+
+pub(super) fn open(attributes: &Attributes, place: Place, leader: c_int) -> Result<c_int, Errno> {
     let mut attributes = *attributes;
     attributes.size = size_of::<Attributes>() as u32;
     let flags = PERF_FLAG_FD_CLOEXEC.into();
@@ -208,8 +223,8 @@ fn open(attributes: &Attributes, place: Place, leader: c_int) -> Result<c_int, E
 }
 
 /// Records a new descriptor as held, under a number that no other counter claims.
-fn claim(mut fd: c_int, will_be_read: bool) -> io::Result<c_int> {
-    if will_be_read && fd < OUT_OF_THE_WAY {
+fn claim(mut fd: c_int) -> io::Result<c_int> {
+    if fd < OUT_OF_THE_WAY {
         // Under a low descriptor limit it stays where it is.
         fd = moved(fd, OUT_OF_THE_WAY).unwrap_or(fd);
     }
@@ -229,7 +244,7 @@ fn moved(fd: c_int, at_least: c_int) -> io::Result<c_int> {
     Ok(copy)
 }
 
-fn close(fd: c_int) {
+pub(super) fn close(fd: c_int) {
     // SAFETY: callers own `fd`. Unlike the C library's, the raw call is no cancellation point.
     unsafe { syscall3(libc::SYS_close, fd as usize, 0, 0) };
 }

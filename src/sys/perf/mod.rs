@@ -1,11 +1,14 @@
 //! `perf_event_open` and what its descriptors can do.
 
+mod clones;
 mod counter;
 #[cfg(test)]
 pub mod fake;
 mod page;
 mod ring;
+mod tripwire;
 
+pub use clones::switch_across_clones;
 pub use counter::{Counter, Descriptor, Errno, Place, task_has_exited};
 pub use page::UserPage;
 pub use perf_event_open_sys::bindings::{
@@ -13,6 +16,7 @@ pub use perf_event_open_sys::bindings::{
     PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, perf_event_attr as Attributes,
 };
 pub use ring::Ring;
+pub use tripwire::Tripwire;
 
 /// The type and config of an event that every kernel has, and that counts nothing.
 pub const DUMMY_EVENT: (u32, u64) = (

@@ -1,18 +1,19 @@
 //! Reading a counter from user space, by the sequence lock of `perf_event_open(2)`.
 
 use std::ffi::c_int;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use perf_event_open_sys::bindings::perf_event_mmap_page;
 
 use crate::sys::thread::OnThread;
-use crate::sys::{arch, fork};
+use crate::sys::{arch, fork, mapping};
 
+/// The kernel rounds it up to one page.
+const BYTES: usize = size_of::<perf_event_mmap_page>();
 const CAP_USER_RDPMC: u64 = 1 << 2;
 
-static NOWHERE: [u64; size_of::<perf_event_mmap_page>() / 8] =
-    [0; size_of::<perf_event_mmap_page>() / 8];
+static NOWHERE: [u64; BYTES / 8] = [0; BYTES / 8];
 
 /// A counter's mapped page, which keeps the event alive.
 #[derive(Debug)]
@@ -41,20 +42,8 @@ unsafe impl Sync for UserPage {}
 
 impl UserPage {
     pub(super) fn map(counter_fd: c_int) -> Option<Self> {
-        // SAFETY: a new mapping disturbs nothing. The kernel rounds its length up to one page.
-        let memory = unsafe {
-            let length = size_of::<perf_event_mmap_page>();
-            libc::mmap(
-                ptr::null_mut(),
-                length,
-                libc::PROT_READ,
-                libc::MAP_SHARED,
-                counter_fd,
-                0,
-            )
-        };
         let mapping = Mapping {
-            page: NonNull::new(memory.cast()).filter(|_| memory != libc::MAP_FAILED)?,
+            page: mapping::shared(counter_fd, BYTES).ok()?.cast(),
             generation: fork::generation(),
         };
         Some(Self {
@@ -66,6 +55,13 @@ impl UserPage {
     /// A forked child does not inherit the mapping.
     pub fn is_mapped(&self) -> bool {
         (self.mapping.as_ref()).is_some_and(|mapping| mapping.generation == fork::generation())
+    }
+
+    /// In a forked child, puts zeroes where the page was, for a read that the forking signal handler interrupted.
+    pub fn replace_with_zeroes(&self) {
+        if self.mapping.is_some() && !self.is_mapped() {
+            mapping::fill_hole(self.page.cast(), BYTES);
+        }
     }
 
     /// Whether the kernel lets user space read this counter.
@@ -145,7 +141,7 @@ impl Drop for Mapping {
         // A child does not inherit the mapping, and may have put something else at its address.
         if self.generation == fork::generation() {
             // SAFETY: the mapping is ours, and nothing borrows it.
-            unsafe { libc::munmap(self.page.as_ptr().cast(), size_of::<perf_event_mmap_page>()) };
+            unsafe { mapping::unmap(self.page.cast(), BYTES) };
         }
     }
 }

@@ -163,13 +163,14 @@ impl Pmus {
     }
 
     fn on_pmu_of_type(&self, encoding: Encoding) -> Result<NativeEvent> {
-        let mut names = self.names_by_type.lock();
+        let mut names = self.names_by_type.lock().clone();
         // For a box that the kernel lacks, libpfm4 gives the core's type.
         let is_box = encoding.pmu_type > PERF_TYPE_RAW;
         if is_box && !names.contains_key(&encoding.pmu_type) {
             for name in device_names(&self.root)? {
                 names.extend(self.device(&name).pmu_type()?.zip(Some(name)));
             }
+            self.names_by_type.lock().clone_from(&names);
         }
         let name = names
             .get(&encoding.pmu_type)
