@@ -18,6 +18,7 @@ pub mod mapping;
 pub mod mask;
 pub mod memory;
 pub mod needed;
+pub mod nvidia;
 pub mod perf;
 pub mod process;
 pub mod repeater;
