@@ -17,7 +17,7 @@ static unsigned cpu_number(int id, PAPI_dev_attr_e attribute)
     return value[0];
 }
 
-TEST(device_types_are_listed_and_only_the_cpu_has_a_device)
+TEST(device_types_are_listed_and_one_without_devices_says_why)
 {
     init_library();
     for (int pass = 0; pass < 2; pass++) {
@@ -29,7 +29,7 @@ TEST(device_types_are_listed_and_only_the_cpu_has_a_device)
             OK(PAPI_get_dev_type_attr(handle, PAPI_DEV_TYPE_ATTR__INT_COUNT, &count));
             OK(PAPI_get_dev_type_attr(handle, PAPI_DEV_TYPE_ATTR__CHAR_STATUS, &status));
             CHECK_EQ(id, seen++);
-            CHECK_EQ(count, id == PAPI_DEV_TYPE_ID__CPU);
+            CHECK(id != PAPI_DEV_TYPE_ID__CPU || count == 1);
             CHECK_CONTAINS(status, count ? "Initialized" : "GPU");
         }
         CHECK_EQ(seen, 3);
@@ -75,6 +75,6 @@ TEST(device_calls_refuse_bad_arguments)
     FAILS(PAPI_get_dev_attr(cpu, -1, PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE, &value), PAPI_EINVAL);
     FAILS(PAPI_get_dev_attr(cpu, 1 << 20, PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY, &value), PAPI_EINVAL);
     FAILS(PAPI_get_dev_attr(cpu, 0, PAPI_DEV_ATTR__CUDA_UINT_WARP_SIZE, &value), PAPI_ENOSUPP);
-    FAILS(PAPI_get_dev_attr(gpu, 0, PAPI_DEV_ATTR__CUDA_UINT_WARP_SIZE, &value), PAPI_ENOSUPP);
+    FAILS(PAPI_get_dev_attr(gpu, 0, PAPI_DEV_ATTR__CPU_UINT_MODEL, &value), PAPI_ENOSUPP);
     CHECK_EQ(value, 77);
 }

@@ -17,6 +17,8 @@ use crate::components::perf;
 use crate::components::perf::libpfm;
 use crate::components::perf::resolver::Pmus;
 pub use crate::machine::access::{Access, Seccomp};
+use crate::machine::gpus::{self, GpuVendor};
+use crate::sys::nvidia;
 use crate::sys::perf::{Attributes, Counter, DUMMY_EVENT, Place};
 use crate::sys::root::Root;
 
@@ -63,4 +65,9 @@ pub fn reads_from_user_space() -> bool {
 /// Whether the variable `PAPIX_USER_READ` makes every read a system call.
 pub fn user_reads_are_switched_off() -> bool {
     !perf::USER_READ.is_on()
+}
+
+/// Whether the machine has one of a vendor's GPUs, whether or not its driver works.
+pub fn has_gpu(vendor: GpuVendor) -> bool {
+    gpus::is_on_pci_bus(vendor) || (vendor == GpuVendor::Nvidia && nvidia::has_kernel_driver())
 }

@@ -1,4 +1,4 @@
-//! The machine: its CPU, caches, memory nodes and PMUs.
+//! The machine: its CPU, caches, memory nodes, PMUs and GPUs.
 //!
 //! ```
 //! use papi::hardware::{Contents, Hardware};
@@ -18,6 +18,7 @@ use crate::components::perf::table::{self, CoreRole};
 use crate::machine::HardwareInfo;
 pub use crate::machine::caches::{Associativity, Cache, Contents, Tlb};
 use crate::machine::cpu::Identity;
+pub use crate::machine::gpus::{Gpu, GpuAttribute, GpuVendor};
 use crate::machine::processor::Processor;
 use crate::sys::root::Root;
 
@@ -195,4 +196,9 @@ pub fn core_pmus() -> Result<Vec<CorePmu>> {
 /// The usual name of the hypervisor, such as `KVM`, or `None` if there is no sign of one.
 pub fn hypervisor() -> Option<String> {
     crate::machine::hypervisor(&Root::system())
+}
+
+/// A vendor's GPUs, or why none is found. Asking for NVIDIA's starts CUDA, which then does not work in a forked child.
+pub fn gpus(vendor: GpuVendor) -> Result<&'static [Gpu]> {
+    super::enter(|| vendor.find_gpus())
 }

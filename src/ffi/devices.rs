@@ -1,6 +1,7 @@
-//! The device calls. All the CPUs together are one device, and the GPU types have none.
+//! The device calls. All the CPUs together are one device.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_char, c_int, c_ulong, c_void};
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,6 +13,8 @@ use crate::abi::*;
 use crate::error::{Error, Result};
 use crate::machine::HardwareInfo;
 use crate::machine::caches::Contents::{Data, Instructions, Unified};
+use crate::machine::gpus::GpuVendor;
+use crate::sys::lock::Lock;
 use crate::sys::root::Root;
 
 /// A handle is the address of one of these.
@@ -24,10 +27,11 @@ static TYPES: [c_int; 3] = [
 /// Where the enumeration goes on. The interface has no cursor, so the process has one.
 static NEXT: AtomicUsize = AtomicUsize::new(0);
 
-const NO_GPUS: &CStr = c"This library does not support GPUs";
+const INITIALISED: &CStr = c"Device Initialized";
 
 enum Value {
     Number(c_int),
+    Long(c_ulong),
     Text(*const c_char),
 }
 
@@ -78,11 +82,12 @@ pub unsafe extern "C" fn PAPI_get_dev_attr(
     value: *mut c_void,
 ) -> c_int {
     guard::cold(|| {
-        if type_of(handle)? != PAPI_DEV_TYPE_ID__CPU {
-            return Err(Error::new(PAPI_ENOSUPP, NO_GPUS.to_string_lossy() + "."));
-        }
+        let found = match vendor_of(type_of(handle)?) {
+            Some(vendor) => gpu_attribute(vendor, id, attr)?,
+            None => cpu_attribute(id, attr)?,
+        };
         // SAFETY: `value` is NULL or points to a variable of the type that the attribute's name gives.
-        unsafe { store(value, cpu_attribute(id, attr)?) }
+        unsafe { store(value, found) }
     })
 }
 
@@ -91,6 +96,7 @@ unsafe fn store(pointer: *mut c_void, value: Value) -> Result<()> {
     unsafe {
         match value {
             Value::Number(number) => *place(pointer.cast())? = number,
+            Value::Long(number) => *place(pointer.cast())? = number,
             Value::Text(text) => *place(pointer.cast())? = text,
         }
     }
@@ -102,26 +108,44 @@ fn type_of(handle: *mut c_void) -> Result<c_int> {
         .ok_or_else(|| Error::invalid("The device handle did not come from PAPI_enum_dev_type."))
 }
 
+fn vendor_of(id: c_int) -> Option<GpuVendor> {
+    match id {
+        PAPI_DEV_TYPE_ID__CUDA => Some(GpuVendor::Nvidia),
+        PAPI_DEV_TYPE_ID__ROCM => Some(GpuVendor::Amd),
+        _ => None,
+    }
+}
+
+/// Callers keep the pointer, so each text is kept for good.
+fn kept(text: String) -> Value {
+    static TEXTS: Lock<BTreeMap<String, CString>> = Lock::new(BTreeMap::new());
+    let terminated = |text: &String| CString::new(text.as_str()).unwrap_or_default();
+    Value::Text(
+        TEXTS
+            .lock()
+            .entry(text)
+            .or_insert_with_key(terminated)
+            .as_ptr(),
+    )
+}
+
 fn type_attribute(id: c_int, attribute: c_int) -> Result<Value> {
-    let (vendor, name, count, status) = match id {
-        PAPI_DEV_TYPE_ID__CPU => {
-            let info = hardware_info()?;
-            (
-                info.vendor,
-                info.vendor_string.as_ptr(),
-                1,
-                c"Device Initialized",
-            )
-        }
-        PAPI_DEV_TYPE_ID__CUDA => (PAPI_VENDOR_UNKNOWN, c"NVIDIA".as_ptr(), 0, NO_GPUS),
-        _ => (PAPI_VENDOR_UNKNOWN, c"AMD/ATI".as_ptr(), 0, NO_GPUS),
+    let (vendor, name) = match vendor_of(id) {
+        None => hardware_info().map(|info| (info.vendor, info.vendor_string.as_ptr()))?,
+        Some(GpuVendor::Nvidia) => (PAPI_VENDOR_UNKNOWN, c"NVIDIA".as_ptr()),
+        Some(GpuVendor::Amd) => (PAPI_VENDOR_UNKNOWN, c"AMD/ATI".as_ptr()),
     };
+    // Only these two attributes start a GPU's driver.
+    let count = || vendor_of(id).map_or(Ok(1), |vendor| vendor.find_gpus().map(<[_]>::len));
     Ok(match attribute {
         PAPI_DEV_TYPE_ATTR__INT_PAPI_ID => Value::Number(id),
         PAPI_DEV_TYPE_ATTR__INT_VENDOR_ID => Value::Number(vendor),
         PAPI_DEV_TYPE_ATTR__CHAR_NAME => Value::Text(name),
-        PAPI_DEV_TYPE_ATTR__INT_COUNT => Value::Number(count),
-        PAPI_DEV_TYPE_ATTR__CHAR_STATUS => Value::Text(status.as_ptr()),
+        PAPI_DEV_TYPE_ATTR__INT_COUNT => Value::Number(int(count().unwrap_or(0))),
+        PAPI_DEV_TYPE_ATTR__CHAR_STATUS => match count() {
+            Ok(_) => Value::Text(INITIALISED.as_ptr()),
+            Err(reason) => kept(reason.to_string()),
+        },
         _ => {
             return Err(Error::new(
                 PAPI_ENOSUPP,
@@ -129,6 +153,38 @@ fn type_attribute(id: c_int, attribute: c_int) -> Result<Value> {
             ));
         }
     })
+}
+
+fn gpu_attribute(vendor: GpuVendor, id: c_int, attribute: c_int) -> Result<Value> {
+    let gpus =
+        (vendor.find_gpus()).map_err(|reason| Error::new(PAPI_ENOSUPP, reason.to_string()))?;
+    let gpu = usize::try_from(id).ok().and_then(|id| gpus.get(id));
+    let gpu = gpu.ok_or_else(|| Error::invalid(format!("There is no GPU {id} of this type.")))?;
+    let [uid, name, major, minor] = match vendor {
+        GpuVendor::Nvidia => [
+            PAPI_DEV_ATTR__CUDA_ULONG_UID,
+            PAPI_DEV_ATTR__CUDA_CHAR_DEVICE_NAME,
+            PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MAJOR,
+            PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MINOR,
+        ],
+        GpuVendor::Amd => [
+            PAPI_DEV_ATTR__ROCM_ULONG_UID,
+            PAPI_DEV_ATTR__ROCM_CHAR_DEVICE_NAME,
+            PAPI_DEV_ATTR__ROCM_UINT_COMP_CAP_MAJOR,
+            PAPI_DEV_ATTR__ROCM_UINT_COMP_CAP_MINOR,
+        ],
+    };
+    let mut numbers = (gpu.attributes.iter().map(|own| (own.code, own.value)))
+        .chain([major, minor].into_iter().zip(gpu.compute_capability));
+    match numbers.find(|&(code, _)| code == attribute) {
+        Some((_, number)) => Ok(Value::Number(number as c_int)),
+        None if attribute == uid => Ok(Value::Long(gpu.uid)),
+        None if attribute == name => Ok(kept(gpu.name.clone())),
+        None => Err(Error::new(
+            PAPI_ENOSUPP,
+            format!("This type of GPU has no attribute {attribute}."),
+        )),
+    }
 }
 
 fn cpu_attribute(id: c_int, attribute: c_int) -> Result<Value> {

@@ -7,6 +7,7 @@ pub mod cpu;
 mod cpuid;
 pub mod cpulist;
 pub mod files;
+pub mod gpus;
 mod hardware_info;
 mod hypervisor;
 pub mod images;

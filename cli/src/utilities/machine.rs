@@ -3,14 +3,17 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use papi::hardware::{Associativity, Cache, Contents, Hardware, NumaNode, Tlb};
+use papi::hardware::{
+    self, Associativity, Cache, Contents, Gpu, GpuAttribute, GpuVendor, Hardware, NumaNode, Tlb,
+};
 use serde_json::{Value, json};
 
 use super::hardware::Overview;
 use super::subject::Subject;
 use super::{Json, Outcome, rule};
 
-const GPU_VENDORS: [&str; 2] = ["NVIDIA", "AMD/ATI"];
+const GPU_VENDORS: [(GpuVendor, &str); 2] =
+    [(GpuVendor::Nvidia, "NVIDIA"), (GpuVendor::Amd, "AMD/ATI")];
 
 fn contents_name(contents: Contents) -> &'static str {
     match contents {
@@ -104,11 +107,20 @@ pub fn mem_info(json: Json, out: &mut dyn Write) -> Outcome {
 
 pub fn hardware_avail(json: Json, out: &mut dyn Write) -> Outcome {
     let machine = Hardware::host()?;
+    let gpus = GPU_VENDORS.map(|(vendor, name)| (vendor, name, hardware::gpus(vendor)));
     if json.wanted {
+        let gpus = gpus.iter().flat_map(|(_, name, found)| {
+            let own = found.iter().copied().flatten().enumerate();
+            own.map(|(id, gpu)| gpu_json(name, id, gpu))
+        });
+        let gpus: Vec<_> = gpus.collect();
         let node_json = |node: &NumaNode| json!({ "id": node.id, "memory_bytes": node.memory_bytes, "cpus": node.cpus });
         let nodes: Vec<_> = machine.numa_nodes.iter().map(node_json).collect();
         let caches: Vec<_> = machine.caches.iter().map(cache_json).collect();
-        Subject::Host.write_json(out, json!({ "caches": caches, "numa_nodes": nodes }))?;
+        Subject::Host.write_json(
+            out,
+            json!({ "caches": caches, "numa_nodes": nodes, "gpus": gpus }),
+        )?;
         return Ok(ExitCode::SUCCESS);
     }
     let hardware = Overview::of_host()?;
@@ -117,17 +129,70 @@ pub fn hardware_avail(json: Json, out: &mut dyn Write) -> Outcome {
         "\n{:-<80}\nVendor           DevCount ",
         "Device Summary "
     )?;
-    let gpus = GPU_VENDORS.map(|vendor| (vendor, 0, "This library does not support GPUs"));
-    for (vendor, count, status) in [(hardware.vendor.as_str(), 1, "Device Initialized")]
+    let counts = gpus
         .iter()
-        .chain(&gpus)
+        .map(|(_, name, found)| (*name, found.clone().map(<[_]>::len)));
+    for (vendor, count) in [(hardware.vendor.as_str(), Ok(1))]
+        .into_iter()
+        .chain(counts)
     {
+        let (count, status) = match count {
+            Ok(count) => (count, "Device Initialized".to_owned()),
+            Err(reason) => (0, reason.to_string()),
+        };
         writeln!(out, "{vendor:<18} ({count})\n \\-> Status: {status}\n")?;
     }
     writeln!(out, "\n{:-<80}", "Device Information ")?;
     write_cpu(out, &machine, &hardware)?;
-    writeln!(out, "\n{}", rule('-', 80))?;
+    writeln!(out)?;
+    for (vendor, name, found) in gpus {
+        if let Ok(found @ [_, ..]) = found {
+            write_gpus(out, vendor, name, found)?;
+        }
+    }
+    writeln!(out, "{}", rule('-', 80))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn gpu_json(vendor: &str, id: usize, gpu: &Gpu) -> Value {
+    let member = |own: &GpuAttribute| {
+        let value: Value = if own.is_feature {
+            (own.value != 0).into()
+        } else {
+            own.value.into()
+        };
+        (own.label.to_lowercase().replace(' ', "_"), value)
+    };
+    json!({
+        "vendor": vendor,
+        "id": id,
+        "uid": gpu.uid,
+        "name": gpu.name,
+        "compute_capability": gpu.compute_capability,
+        "attributes": Value::Object(gpu.attributes.iter().map(member).collect()),
+    })
+}
+
+fn write_gpus(out: &mut dyn Write, vendor: GpuVendor, name: &str, gpus: &[Gpu]) -> io::Result<()> {
+    let mut row =
+        |label: &str, value: &dyn std::fmt::Display| writeln!(out, "{label:<38}: {value}");
+    row("Vendor", &name)?;
+    for (id, gpu) in gpus.iter().enumerate() {
+        row("Id", &id)?;
+        if vendor == GpuVendor::Nvidia {
+            row("UID", &gpu.uid)?;
+        }
+        row("Name", &gpu.name)?;
+        for own in &gpu.attributes {
+            match own.is_feature {
+                true => row(own.label, &if own.value != 0 { "yes" } else { "no" })?,
+                false => row(own.label, &own.value)?,
+            }
+        }
+        let [major, minor] = gpu.compute_capability;
+        row("Compute capability", &format_args!("{major}.{minor}\n"))?;
+    }
+    Ok(())
 }
 
 fn write_cpu(out: &mut dyn Write, machine: &Hardware, hardware: &Overview) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Timers, and descriptions of the machine, the process and the devices.
 
-use std::ffi::{c_char, c_float, c_void};
+use std::ffi::{c_char, c_float, c_ulong, c_void};
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -104,7 +104,18 @@ routines! {
     ) -> check: Int where length {
         let get = |place| PAPI_get_dev_attr(c_handle(handle), id, attribute, place);
         match attribute {
-            PAPI_DEV_ATTR__CPU_CHAR_NAME => get_text(string, length, get),
+            PAPI_DEV_ATTR__CPU_CHAR_NAME | PAPI_DEV_ATTR__CUDA_CHAR_DEVICE_NAME | PAPI_DEV_ATTR__ROCM_CHAR_DEVICE_NAME => {
+                get_text(string, length, get)
+            }
+            // The variable has room for only the low half.
+            PAPI_DEV_ATTR__CUDA_ULONG_UID | PAPI_DEV_ATTR__ROCM_ULONG_UID => {
+                let mut uid: c_ulong = 0;
+                let check = get((&raw mut uid).cast());
+                if check == PAPI_OK {
+                    value.set(uid as Int);
+                }
+                check
+            }
             _ => get(value.as_ptr().cast()),
         }
     }
