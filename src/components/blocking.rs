@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
 use super::counters::Counters;
+use super::native::Request;
 use crate::abi::PAPI_ENOSUPP;
 use crate::error::{Error, Fault, Hot, Result};
 use crate::sys::repeater::Repeater;
@@ -36,6 +37,11 @@ pub trait BlockingCounters: Send + Sync {
 
     /// Serves `PAPI_write` for a word. Returns whether it did; if not, a rising count carries on from `value`.
     fn write(&self, _word: usize, _value: i64) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// As `Component::reshape`, for counters that have something to keep.
+    fn reshape(&self, _request: &Request) -> Result<bool> {
         Ok(false)
     }
 
@@ -115,6 +121,14 @@ impl Blocking {
             if self.shared.counters.source_id(*word) == Some(source) {
                 highest.fetch_max(total, SeqCst);
             }
+        }
+    }
+
+    /// Counters with overflow are always opened anew.
+    pub fn reshape(&self, request: &Request) -> Result<bool> {
+        match self.poller.is_none() && request.periods.iter().all(|&period| period == 0) {
+            true => self.shared.counters.reshape(request),
+            false => Ok(false),
         }
     }
 

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use super::descriptor::Descriptor;
 use super::native::{Native, Request};
+use super::qualifier::Qualifier;
 use super::source::Source;
 use crate::abi::{PAPI_DOM_KERNEL, PAPI_DOM_USER};
 use crate::error::{Error, Result, unless_refused};
@@ -18,6 +19,11 @@ pub trait NumberedEvents: Sync {
 
     /// The inverse of [`Self::get`], for a [`Native::name`].
     fn number_of(&self, name: &str) -> Option<usize>;
+
+    /// How listings show one of the component's qualifiers after this event.
+    fn example(&self, _number: usize, qualifier: &Qualifier) -> String {
+        qualifier.example()
+    }
 }
 
 /// A source of counts. Only [`Self::open`] may start it, that is, take a device, a counter or a thread.
@@ -30,6 +36,12 @@ pub trait Component: Sync {
     /// Like [`Self::status`], for listings. It may also check permissions, which an add would learn from opening.
     fn usability(&self) -> Result<()> {
         self.status()
+    }
+
+    /// Whether [`Self::status`] would now load a vendor's library or wake a device. A program that only walks through
+    /// the components or the presets does not cause that.
+    fn is_deferred(&self) -> bool {
+        false
     }
 
     /// The events to list, unless it has [`Self::numbered`] ones.
@@ -87,6 +99,11 @@ pub trait Component: Sync {
     /// The definitions here of one of [`Descriptor::presets`], the best first; never none.
     fn preset(&self, _position: usize) -> Result<Vec<Definition>> {
         Err(Error::no_event("This component has no presets."))
+    }
+
+    /// Like [`Self::preset`], with what follows the preset's name from its first colon.
+    fn qualified_preset(&self, _position: usize, _qualifiers: &str) -> Result<Vec<Definition>> {
+        Err(Error::no_event("This preset takes no qualifiers."))
     }
 
     /// How many of its presets have a definition here.

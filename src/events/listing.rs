@@ -8,7 +8,7 @@ use super::code::{Code, all_presets};
 use super::event::Check;
 use super::numbered::NumberedCode;
 use super::{lookup, natives, user};
-use crate::components;
+use crate::components::{self, CPU, Component};
 use crate::error::{Result, unless_refused};
 use crate::sys::lock::Lock;
 
@@ -42,14 +42,20 @@ impl Filter {
     }
 }
 
+/// Whether a walk through all presets includes a component's. A GPU's join it once the program has used that GPU.
+fn shows_presets(index: usize) -> bool {
+    let works = |component: &dyn Component| !component.is_deferred() && component.status().is_ok();
+    index == CPU || components::enabled(index).is_ok_and(works)
+}
+
 /// The first preset from `index` on, of one component or of any.
 pub fn preset_from(
     index: usize,
     component: Option<usize>,
     filter: Filter,
 ) -> Result<Option<c_int>> {
-    let slots = all_presets()
-        .filter(|slot| slot.index >= index && component.is_none_or(|own| own == slot.component));
+    let is_wanted = |own: usize| component.map_or_else(|| shows_presets(own), |only| only == own);
+    let slots = all_presets().filter(|slot| slot.index >= index && is_wanted(slot.component));
     filter.first(slots.map(|slot| (Code::Preset(slot.index), slot.preset.kinds)))
 }
 

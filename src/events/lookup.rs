@@ -18,7 +18,10 @@ pub fn code_of(name: &str) -> Result<c_int> {
         .or_else(|| user::index_of(name).map(Code::User));
     match defined {
         Some(code) => Ok(code.number()),
-        None if preset::has_prefix(name) => Err(natives::misspelt_preset(name, &user::names())),
+        None if preset::has_prefix(name) => match presets::qualified(name) {
+            Some(event) => Ok(event?.code),
+            None => Err(natives::misspelt_preset(name, &user::names())),
+        },
         None => Ok(natives::native(name)?.code),
     }
 }

@@ -132,6 +132,19 @@ pub fn keep(component: usize, native: Native) -> Arc<Event> {
     events[code].clone()
 }
 
+/// Like [`keep`], for a formula. The event gets a native code in place of the one that it has.
+pub fn keep_defined(mut event: Event) -> Arc<Event> {
+    let Known { events, codes } = &mut *KNOWN.lock();
+    let key = (Some(event.component), event.name.clone());
+    let code = codes.entry(key).or_insert_with(|| {
+        let code = Code::Native(events.len()).number();
+        event.code = code;
+        events.insert(code, Arc::new(event));
+        code
+    });
+    events[code].clone()
+}
+
 #[cfg(test)]
 pub fn count_kept(component: usize) -> usize {
     let known = KNOWN.lock();

@@ -54,11 +54,12 @@ impl NumberedCode {
         let events = first.events()?;
         let qualified = || {
             let (event, last) = name.rsplit_once(':')?;
+            let number = events.number_of(event)?;
             let position = first
                 .qualifiers()
                 .iter()
-                .position(|own| own.example() == last)?;
-            Some((events.number_of(event)?, position + 1))
+                .position(|own| events.example(number, own) == last)?;
+            Some((number, position + 1))
         };
         let (number, qualifier) = events
             .number_of(name)
@@ -95,8 +96,8 @@ impl NumberedCode {
 
     pub fn name(self) -> Result<String> {
         let name = self.native()?.name;
-        Ok(match self.appended() {
-            Some(qualifier) => format!("{name}:{}", qualifier.example()),
+        Ok(match self.appended().zip(self.events()) {
+            Some((own, events)) => format!("{name}:{}", events.example(self.number, own)),
             None => name,
         })
     }

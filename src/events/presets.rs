@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::code::{Code, preset_at};
+use super::code::{Code, preset_at, preset_named};
 use super::event::Event;
 use super::natives;
 use crate::components::{self, Request, Settings};
@@ -52,6 +52,31 @@ pub(super) fn event(index: usize) -> Result<Arc<Event>> {
         }
     }
     Err(first_refusal.unwrap_or_else(|| Error::no_event("It has no definition.")))
+}
+
+/// A preset with qualifiers, such as `PAPI_CUDA_FP32_FMA:device=1`. It is an event of its own, with a native code.
+/// `None` if the name is not of that form.
+pub(super) fn qualified(name: &str) -> Option<Result<Arc<Event>>> {
+    let (preset, qualifiers) = name.split_at(name.find(':')?);
+    let slot = preset_at(preset_named(preset.trim())?).ok()?;
+    let name = format!("{}{}", slot.preset.name, qualifiers.to_ascii_lowercase());
+    let define = || {
+        let component = components::enabled(slot.component)?;
+        let definitions = component.qualified_preset(slot.position, qualifiers)?;
+        let mut events = Vec::new();
+        for definition in &definitions {
+            events.push(natives::defined_as(
+                Code::Preset(slot.index).number(),
+                &name,
+                definition,
+            )?);
+        }
+        // If none fits, adding the best one tells why.
+        let best = events.iter().position(|event| opens(event).is_ok());
+        Ok(natives::keep_defined(events.swap_remove(best.unwrap_or(0))))
+    };
+    let takes_qualifiers = slot.component != components::CPU;
+    takes_qualifiers.then(|| define().map_err(|error: Error| error.about(&name)))
 }
 
 /// The chosen definition, over native events' names.

@@ -7,7 +7,11 @@ use std::ffi::{CString, c_char, c_int};
 use std::mem::offset_of;
 
 use super::pointers::fill;
-use crate::abi::{PAPI_MAX_STR_LEN, PAPI_component_info_t as Info, component_flags as flags};
+use crate::abi::{
+    PAPI_EDELAY_INIT, PAPI_MAX_STR_LEN, PAPI_component_info_t as Info, component_flags as flags,
+};
+use crate::components;
+use crate::error::Fault;
 use crate::events::component_info::{self, ComponentInfo};
 use crate::library;
 use crate::library::version::{self, Version};
@@ -54,10 +58,38 @@ static PUBLISHED: Lock<Published> = Lock::new(Published {
     names: BTreeMap::new(),
 });
 
+static DEFERRED: Fault = Fault::new(
+    PAPI_EDELAY_INIT,
+    c"Not started yet. Naming or listing one of its events starts it.",
+);
+
+/// Programs start a deferred component by listing its events, and then look at the block that they got before.
+pub fn refresh_if_deferred(index: usize) {
+    let disabled = |block: &Block| {
+        // SAFETY: the block has the structure's size and alignment, and holds a value of it.
+        unsafe { &*block.as_ptr().cast::<Info>() }.disabled
+    };
+    let published = PUBLISHED
+        .lock()
+        .blocks
+        .get(&index)
+        .map(|block| disabled(block));
+    if published == Some(PAPI_EDELAY_INIT) {
+        of(index);
+    }
+}
+
 /// Brings a component's block up to date.
 pub fn of(index: usize) -> *mut Info {
     let is_initialised = library::require_initialised().is_ok();
-    let described = component_info::describe(index, is_initialised);
+    // Programs from before PAPI 7 would take `PAPI_EDELAY_INIT` to mean that the component never works.
+    let is_deferred = is_initialised
+        && version::expected() >= Version(7, 0)
+        && components::enabled(index).is_ok_and(|component| component.is_deferred());
+    let mut described = component_info::describe(index, is_initialised && !is_deferred);
+    if is_deferred {
+        described.problem = Some((&DEFERRED).into());
+    }
     let kernel = crate::machine::kernel_release(&Root::system());
     let mut fresh: Block = [0; size_of::<Info>() / size_of::<u64>()];
     // SAFETY: the block has the structure's size and alignment, and zeroes are a value of it.

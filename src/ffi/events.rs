@@ -143,7 +143,11 @@ unsafe fn enumerate(code: *mut c_int, modifier: c_int, component: Option<c_int>)
         let code = unsafe { place(code) }?;
         let component = component.map(components::checked_index).transpose()?;
         library::require_initialised()?;
-        *code = step(*code, modifier, component)?.ok_or(&NO_MORE)?;
+        let next = step(*code, modifier, component);
+        if let (Some(index), PAPI_ENUM_FIRST) = (component, modifier) {
+            super::component_info::refresh_if_deferred(index);
+        }
+        *code = next?.ok_or(&NO_MORE)?;
         Ok(())
     })
 }
