@@ -448,6 +448,19 @@ module papi
   integer(c_int), parameter :: PAPI_HP_OPS = -2147483540
   integer(c_int), parameter :: PAPI_VEC_HP = -2147483539
   integer(c_int), parameter :: PAPI_END = -2147483538
+  integer(c_int), parameter :: PAPI_CUDA_FP16_FMA = -2147483520
+  integer(c_int), parameter :: PAPI_CUDA_BF16_FMA = -2147483519
+  integer(c_int), parameter :: PAPI_CUDA_FP32_FMA = -2147483518
+  integer(c_int), parameter :: PAPI_CUDA_FP64_FMA = -2147483517
+  integer(c_int), parameter :: PAPI_CUDA_FP_FMA = -2147483516
+  integer(c_int), parameter :: PAPI_CUDA_FP8_OPS = -2147483515
+  integer(c_int), parameter :: PAPI_CUDA_FP16_OPS = -2147483514
+  integer(c_int), parameter :: PAPI_CUDA_FP32_OPS = -2147483513
+  integer(c_int), parameter :: PAPI_CUDA_FP64_OPS = -2147483512
+  integer(c_int), parameter :: PAPI_CUDA_FP16_TC_OPS = -2147483511
+  integer(c_int), parameter :: PAPI_CUDA_BF16_TC_OPS = -2147483510
+  integer(c_int), parameter :: PAPI_CUDA_TF32_TC_OPS = -2147483509
+  integer(c_int), parameter :: PAPI_CUDA_FP64_TC_OPS = -2147483508
 
   interface
     subroutine PAPIF_accum(event_set, values, check)

@@ -242,3 +242,18 @@ pub const PAPI_REF_CYC: c_int = PAPI_REF_CYC_idx | PAPI_PRESET_MASK;
 pub const PAPI_HP_OPS: c_int = PAPI_HP_OPS_idx | PAPI_PRESET_MASK;
 pub const PAPI_VEC_HP: c_int = PAPI_VEC_HP_idx | PAPI_PRESET_MASK;
 pub const PAPI_END: c_int = PAPI_END_idx | PAPI_PRESET_MASK;
+
+/// The presets of the `cuda` component. Upstream has the first six.
+pub const PAPI_CUDA_FP16_FMA: c_int = PAPI_PRESET_MASK | 128;
+pub const PAPI_CUDA_BF16_FMA: c_int = PAPI_PRESET_MASK | 129;
+pub const PAPI_CUDA_FP32_FMA: c_int = PAPI_PRESET_MASK | 130;
+pub const PAPI_CUDA_FP64_FMA: c_int = PAPI_PRESET_MASK | 131;
+pub const PAPI_CUDA_FP_FMA: c_int = PAPI_PRESET_MASK | 132;
+pub const PAPI_CUDA_FP8_OPS: c_int = PAPI_PRESET_MASK | 133;
+pub const PAPI_CUDA_FP16_OPS: c_int = PAPI_PRESET_MASK | 134;
+pub const PAPI_CUDA_FP32_OPS: c_int = PAPI_PRESET_MASK | 135;
+pub const PAPI_CUDA_FP64_OPS: c_int = PAPI_PRESET_MASK | 136;
+pub const PAPI_CUDA_FP16_TC_OPS: c_int = PAPI_PRESET_MASK | 137;
+pub const PAPI_CUDA_BF16_TC_OPS: c_int = PAPI_PRESET_MASK | 138;
+pub const PAPI_CUDA_TF32_TC_OPS: c_int = PAPI_PRESET_MASK | 139;
+pub const PAPI_CUDA_FP64_TC_OPS: c_int = PAPI_PRESET_MASK | 140;

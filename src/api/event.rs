@@ -113,6 +113,15 @@ pub trait ToEvent {
 }
 
 impl Component {
+    /// Its presets, whether or not this machine can count them.
+    pub fn presets(self) -> impl Iterator<Item = Event> {
+        let own = events::all_presets().filter(move |slot| slot.component == self.0);
+        own.map(|slot| Event {
+            code: Code::Preset(slot.index).number(),
+            name: slot.preset.name.into(),
+        })
+    }
+
     /// Its native events. None is opened: [`Event::check`] tells for certain whether one can be counted.
     pub fn native_events(self) -> Result<Vec<Event>> {
         enter(|| {
@@ -134,12 +143,9 @@ impl Event {
         enter(|| Self::from_code(events::code_of(name)?))
     }
 
-    /// Every preset, whether or not this machine can count it.
+    /// Every preset of the CPU, whether or not this machine can count it. [`Component::presets`] has a GPU's.
     pub fn presets() -> impl Iterator<Item = Self> {
-        events::all_presets().map(|slot| Self {
-            code: Code::Preset(slot.index).number(),
-            name: slot.preset.name.into(),
-        })
+        Component::CPU.presets()
     }
 
     /// The events of the file that the variable `PAPI_USER_EVENTS_FILE` names.

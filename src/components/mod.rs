@@ -4,6 +4,7 @@ mod blocking;
 pub mod code;
 mod component;
 mod counters;
+mod cuda;
 pub mod defaults;
 mod descriptor;
 pub mod emulated;
@@ -56,6 +57,7 @@ static ALL: &[&dyn Component] = &[
     &sde::Sde,
     &sysdetect::Sysdetect,
     &topdown::Topdown,
+    &cuda::Cuda,
     #[cfg(test)]
     &test_gpu::TestGpu,
 ];

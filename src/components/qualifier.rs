@@ -17,10 +17,6 @@ pub enum Values {
     /// Decimal, or hexadecimal after `0x`.
     UpTo(u64),
     /// One of these words, in any case. Its number is its position.
-    #[cfg_attr(
-        not(test),
-        allow(dead_code, reason = "no built-in component has such a qualifier")
-    )]
     OneOf(&'static [&'static str]),
 }
 

@@ -105,21 +105,22 @@ fn a_qualifier_takes_only_values_of_its_type() {
 }
 
 #[test]
-fn a_components_presets_follow_the_cpus() {
+fn a_components_presets_follow_those_of_the_ones_before() {
     let (gpu, _alone) = gpu();
-    let first = 0x8000_0080_u32 as i32;
+    let first = code_of("PAPI_CUDA_FP64_TC_OPS").unwrap() + 1;
+    let index = (first & 0xff) as usize;
     assert_eq!(
         (code_of("papi_gpu_ratio"), component_of(first)),
         (Ok(first), Ok(gpu))
     );
     assert_eq!(name_of(first + 1).unwrap(), "PAPI_GPU_ABSENT");
     assert_eq!(
-        listing::preset_from(110, None, Filter::All),
+        listing::preset_from(index, None, Filter::All),
         Ok(Some(first))
     );
     assert_eq!(listing::preset_from(110, Some(CPU), Filter::All), Ok(None));
     assert_eq!(
-        listing::preset_from(129, None, Filter::Available(|_| Ok(()))),
+        listing::preset_from(index + 1, None, Filter::Available(|_| Ok(()))),
         Ok(None)
     );
 }
