@@ -12,14 +12,15 @@
 TEST(components_each_work_or_say_why)
 {
     const char *names[] = {"perf_event", "perf_event_uncore", "rapl",       "powercap", "net",      "io",
-                           "stealtime",  "coretemp",          "infiniband", "sde",      "sysdetect", "topdown"};
+                           "stealtime",  "coretemp",          "infiniband", "sde",      "sysdetect", "topdown",
+                           "cuda",       "nvml",              "rocm_smi"};
     init_library();
     CHECK_EQ(PAPI_num_components(), LENGTH(names));
     for (int index = 0; index < LENGTH(names); index++) {
         const PAPI_component_info_t *info = PAPI_get_component_info(index);
         CHECK_STR(info->name, names[index]);
         CHECK_EQ(info->disabled != 0, strlen(info->disabled_reason) > 20);
-        if (info->disabled)
+        if (info->disabled && info->disabled != PAPI_EDELAY_INIT)
             CHECK_STR(listing_of(names[index]), "");
     }
     CHECK(component_named("perf_event")->attach_must_ptrace && !component_named("net")->attach_must_ptrace);
@@ -29,10 +30,10 @@ TEST(components_each_work_or_say_why)
 
 TEST(components_are_disabled_by_call_and_by_variable)
 {
-    setenv("PAPI_DISABLE_COMPONENTS", " cuda, StealTime ,", 1);
+    setenv("PAPI_DISABLE_COMPONENTS", " lustre, StealTime ,", 1);
     OK(PAPI_disable_component_by_name("net"));
     OK(PAPI_disable_component(5));
-    FAILS(PAPI_disable_component_by_name("cuda"), PAPI_ENOCMP);
+    FAILS(PAPI_disable_component_by_name("lustre"), PAPI_ENOCMP);
     CHECK_CONTAINS(component_named("stealtime")->disabled_reason, "PAPI_DISABLE_COMPONENTS");
     CHECK_CONTAINS(component_named("net")->disabled_reason, "PAPI_disable_component");
     CHECK(component_named("io")->disabled);

@@ -11,6 +11,7 @@ pub mod emulated;
 mod files;
 pub mod groups;
 mod native;
+mod nvml;
 pub mod perf;
 pub mod preset;
 mod qualifier;
@@ -58,6 +59,8 @@ static ALL: &[&dyn Component] = &[
     &sysdetect::Sysdetect,
     &topdown::Topdown,
     &cuda::Cuda,
+    &nvml::Nvml,
+    &files::rocm_smi::ROCM_SMI,
     #[cfg(test)]
     &test_gpu::TestGpu,
 ];

@@ -44,6 +44,10 @@ pub enum Kind {
     Millionths,
     /// A text, which the event's description has. The value is 0.
     Label,
+    /// A level that is known, and holds while the file can be read.
+    Constant(u64),
+    /// A level such as `1700Mhz`, given in hertz.
+    Megahertz,
 }
 
 /// No RAPL zone draws more, and no port receives more.
@@ -75,6 +79,7 @@ impl Kind {
     pub fn reading(self) -> Reading {
         match self {
             Self::Level | Self::Setting | Self::Millionths | Self::Label => Reading::Instant,
+            Self::Constant(_) | Self::Megahertz => Reading::Instant,
             _ => Reading::Rising,
         }
     }
@@ -88,9 +93,14 @@ pub struct Field {
     pub kind: Kind,
     /// What one step of a count is worth in the event's units.
     pub factor: u64,
+    /// The file is binary, and has a 64-bit count of 2^-16 joules at this offset. Its number is that in microjoules.
+    pub accumulator_at: Option<usize>,
 }
 
 impl Field {
+    /// In place of a row's first word: the row that ends with a star.
+    pub const STARRED: &str = "*";
+
     pub fn whole(path: PathBuf, kind: Kind) -> Self {
         Self {
             // The program may change its directory.
@@ -98,6 +108,7 @@ impl Field {
             cell: None,
             kind,
             factor: 1,
+            accumulator_at: None,
         }
     }
 
@@ -114,7 +125,8 @@ impl Field {
             return Some(line.trim());
         };
         let mut words = words(line);
-        (words.next()? == row).then(|| words.nth(*column).unwrap_or_default())
+        let is_starred = row == Self::STARRED && line.trim_end().ends_with(row);
+        (words.next()? == row || is_starred).then(|| words.nth(*column).unwrap_or_default())
     }
 }
 
@@ -166,6 +178,11 @@ impl Tracked {
         let count = || text.parse::<u64>().map_err(|_| &NOT_A_NUMBER);
         let count = match self.field.kind {
             Kind::Label => return Ok(0),
+            Kind::Constant(value) => return Ok(value),
+            Kind::Megahertz => {
+                let megahertz = text.trim_end_matches(char::is_alphabetic).parse::<u32>();
+                return Ok(u64::from(megahertz.map_err(|_| &NOT_A_NUMBER)?) * 1_000_000);
+            }
             Kind::Level | Kind::Setting => return Ok(level()? as u64),
             Kind::Millionths => return Ok((level()? as f64 / 1e6).to_bits()),
             Kind::Saturating(top) if count()? == top => return Err(&SATURATED),

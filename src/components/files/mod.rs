@@ -6,6 +6,7 @@ pub mod infiniband;
 pub mod powercap;
 pub mod procfs;
 mod reader;
+pub mod rocm_smi;
 
 use std::ffi::c_int;
 use std::sync::Arc;
@@ -52,6 +53,8 @@ pub struct FileComponent {
     if_empty: &'static str,
     /// The table as last seen.
     known: Lock<Option<Arc<[Entry]>>>,
+    /// As given to [`Self::on_demand`].
+    on_demand: Option<(&'static str, &'static str)>,
 }
 
 impl FileComponent {
@@ -65,7 +68,15 @@ impl FileComponent {
             table,
             if_empty,
             known: Lock::new(None),
+            on_demand: None,
         }
+    }
+
+    /// For a table whose making wakes devices, which it does where the path `driver` exists. Of the names without a
+    /// prefix, only those that contain `mark` are looked up in it.
+    pub const fn on_demand(mut self, driver: &'static str, mark: &'static str) -> Self {
+        self.on_demand = Some((driver, mark));
+        self
     }
 
     /// Devices come and go, so a listing or an unknown name looks again.
@@ -124,6 +135,11 @@ impl Component for FileComponent {
         )
     }
 
+    fn is_deferred(&self) -> bool {
+        let has_driver = |(driver, _)| Root::system().path(driver).exists();
+        self.known.lock().is_none() && self.on_demand.is_some_and(has_driver)
+    }
+
     fn list(&self) -> Result<Vec<Native>> {
         let entries = self.fresh_entries()?;
         Ok(entries.iter().map(|entry| self.native(entry)).collect())
@@ -144,8 +160,11 @@ impl Component for FileComponent {
     }
 
     fn resolve_unprefixed(&self, name: &str) -> Result<Native> {
-        self.find(&self.entries()?, name)
-            .ok_or_else(|| Error::no_event("It is another component's."))
+        let found = match self.on_demand {
+            Some((_, mark)) if !name.contains(mark) => None,
+            _ => self.find(&self.entries()?, name),
+        };
+        found.ok_or_else(|| Error::no_event("It is another component's."))
     }
 
     fn open(&self, request: &Request) -> Result<Source> {

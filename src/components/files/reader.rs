@@ -1,9 +1,11 @@
 //! Reading a set's fields, each file once. Only opening locks or allocates.
 
-use std::ffi::CString;
-use std::io;
+use std::ffi::{CString, OsStr};
+use std::fs;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -81,6 +83,27 @@ impl File {
         outcome
     }
 
+    /// A binary file has one line: its number, or nothing if the driver has marked that as missing.
+    fn read_lines(
+        &self,
+        mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> std::result::Result<Traffic, Errno> {
+        let Some(offset) = self.fields[0].field.accumulator_at else {
+            return files::read_lines(&self.path, visit);
+        };
+        let mut text = io::Cursor::new([0; 24]);
+        let mut bytes = [0; 8];
+        fs::File::open(OsStr::from_bytes(self.path.as_bytes()))
+            .and_then(|file| file.read_exact_at(&mut bytes, offset as u64))
+            .map_err(|cause| cause.raw_os_error().unwrap_or(libc::EIO))?;
+        let count = u64::from_ne_bytes(bytes);
+        if count != u64::MAX {
+            let _ = write!(text, "{}", (u128::from(count) * 1_000_000) >> 16);
+        }
+        let _ = visit(&text.get_ref()[..text.position() as usize]);
+        Ok(Traffic::default())
+    }
+
     fn scan(&self, words: &mut [u64]) -> Hot {
         let mut spare = 0;
         for tracked in &self.fields {
@@ -91,7 +114,7 @@ impl File {
             calls: self.own_calls.load(Relaxed),
         };
         let (mut missing, mut outcome) = (self.fields.len(), Ok(()));
-        let traffic = files::read_lines(&self.path, |line| {
+        let traffic = self.read_lines(|line| {
             let line = std::str::from_utf8(line).unwrap_or_default();
             for tracked in &self.fields {
                 if let Some(text) = tracked.field.text_in(line) {
@@ -240,7 +263,7 @@ impl Counters for Reader {
             return Ok(false);
         };
         let mut present = None;
-        let read = files::read_lines(&file.path, |line| {
+        let read = file.read_lines(|line| {
             let text = std::str::from_utf8(line).unwrap_or_default().trim();
             present = tracked.word_of(text, 0, Traffic::default()).ok();
             ControlFlow::Break(())
