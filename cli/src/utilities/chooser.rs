@@ -84,7 +84,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     let mut chosen = Chosen::new(&args.events)?;
     let candidates = match args.kind {
         Kind::Native => chosen.component.native_events()?,
-        Kind::Preset => Event::presets().collect(),
+        Kind::Preset => chosen.component.presets().collect(),
     };
     let fitting = (candidates.iter()).filter_map(|event| chosen.fitting(event).transpose());
     let events = fitting.collect::<Result<Vec<_>>>()?;

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use papi::{EventSet, emulator};
+use papi::{Event, EventSet, emulator};
 
 use super::c_calls::CSet;
 use super::samples::{self, Samples};
-use super::subject::Subject;
 use super::suggest::Suggest;
 use super::{Outcome, explain};
 
@@ -111,7 +110,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
         args.report(out, &subject, &call.time(&mut set, args.calls)?)?;
     }
     drop(set);
-    let presets = Subject::Host.presets()?;
+    let presets = Event::presets().map(|preset| preset.info());
+    let presets = presets.collect::<papi::Result<Vec<_>>>()?;
     for (label, kinds) in [
         ("DERIVED_POSTFIX", &["DERIVED_POSTFIX"][..]),
         ("DERIVED_[ADD|SUB]", &["DERIVED_ADD", "DERIVED_SUB"]),

@@ -12,12 +12,17 @@ pub struct Listed {
     info: EventInfo,
     /// Its unit masks and qualifiers, if it is a native event of this machine and they were asked for.
     pub qualifiers: Option<Vec<Term>>,
+    /// Nobody has found out whether it can be counted.
+    pub is_unchecked: bool,
 }
 
 impl From<EventInfo> for Listed {
     fn from(info: EventInfo) -> Self {
-        let qualifiers = None;
-        Self { info, qualifiers }
+        Self {
+            info,
+            qualifiers: None,
+            is_unchecked: false,
+        }
     }
 }
 
@@ -103,7 +108,10 @@ impl Serialize for Listed {
         let members = [
             ("name", Some(json!(self.name))),
             ("code", Some(json!(self.code.map(|code| code as u32)))),
-            ("available", Some(json!(self.is_available()))),
+            (
+                "available",
+                Some(json!((!self.is_unchecked).then(|| self.is_available()))),
+            ),
             (
                 "reason",
                 (self.refusal.as_ref()).map(|error| json!(error.to_string())),

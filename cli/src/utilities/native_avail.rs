@@ -20,7 +20,7 @@ const OTHER_PROCESSORS: &str = "Options for Itanium and POWER";
 /// The listing opens no event, so the kernel may still refuse one. --check finds those.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Open each event, and mark those that cannot be counted with <NA>. --json always checks
+    /// Open each event, and mark those that cannot be counted with <NA>. --json checks all but cuda's anyway
     #[arg(short, long)]
     check: bool,
     /// Describe one event
@@ -58,26 +58,29 @@ impl Args {
             && !self.exclude.as_ref().is_some_and(is_part)
     }
 
-    /// Each working component, with its selected events.
-    fn list(&self, subject: Subject) -> Result<Vec<(Component, Vec<Listed>)>> {
+    /// A component's selected events. A GPU has too many to keep, so each is described when it is asked for.
+    fn events(&self, subject: Subject, component: Component) -> Result<Events<'_>> {
         if let Subject::Table(table) = subject {
             let events = (table.native_events()).filter(|event| self.selects(&event.name));
-            return Ok(vec![(Component::CPU, events.map(Listed::from).collect())]);
+            return Ok(Box::new(events.map(|event| Ok(event.into()))));
         }
-        let check = self.check || self.json.wanted;
-        let describe = |event: &Event| match self.noqual {
-            true => Listed::plain(event, check),
-            false => Listed::with_qualifiers(event, check),
+        // Counting the passes of all a GPU's events takes minutes.
+        let check = self.check || (self.json.wanted && component.name() != "cuda");
+        let describe = move |event: Event| {
+            let mut listed = match self.noqual {
+                true => Listed::plain(&event, check)?,
+                false => Listed::with_qualifiers(&event, check)?,
+            };
+            listed.is_unchecked = !check;
+            Ok(listed)
         };
-        let list = |component: Component| {
-            let events = component.native_events()?;
-            let selected = events.iter().filter(|event| self.selects(event.name()));
-            Ok((component, selected.map(describe).collect::<Result<_>>()?))
-        };
-        let working = Component::all().filter(|component| component.check().is_ok());
-        working.map(list).collect()
+        let selected =
+            (component.native_events()?.into_iter()).filter(|event| self.selects(event.name()));
+        Ok(Box::new(selected.map(describe)))
     }
 }
+
+type Events<'a> = Box<dyn Iterator<Item = Result<Listed>> + 'a>;
 
 pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     if let Some(file) = &args.sde {
@@ -91,34 +94,44 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
     if let Some(name) = &args.event {
         return describe(subject, name, args.json, out);
     }
-    let components = args.list(subject)?;
-    let all: Vec<_> = components.iter().flat_map(|(_, events)| events).collect();
+    let components: Vec<Component> = match subject {
+        Subject::Table(_) => vec![Component::CPU],
+        Subject::Host => (Component::all().filter(|own| own.check().is_ok())).collect(),
+    };
     if args.json.wanted {
+        let mut all: Vec<Listed> = Vec::new();
+        for component in components {
+            all.extend(
+                args.events(subject, component)?
+                    .collect::<Result<Vec<_>>>()?,
+            );
+        }
         subject.write_json(out, json!({ "events": all }))?;
         return Ok(ExitCode::SUCCESS);
     }
     subject.write_banner(out, TITLE)?;
-    for (name, events) in &components {
+    let (mut total, mut in_component) = (0, 0);
+    for component in components {
         writeln!(
             out,
-            "{0}\n Native Events in Component: {name}\n{0}",
+            "{0}\n Native Events in Component: {component}\n{0}",
             rule('=', 79)
         )?;
-        for (index, event) in events.iter().enumerate() {
-            if index > 0 {
+        in_component = 0;
+        for event in args.events(subject, component)? {
+            if in_component > 0 {
                 writeln!(out, "{}", rule('-', 80))?;
             }
-            write_box(out, event)?;
+            write_box(out, &event?)?;
+            in_component += 1;
         }
+        total += in_component;
     }
-    if components
-        .last()
-        .is_some_and(|(_, events)| !events.is_empty())
-    {
+    if in_component > 0 {
         writeln!(out, "{}", rule('-', 80))?;
     }
-    writeln!(out, "\nTotal events reported: {}", all.len())?;
-    if all.is_empty() {
+    writeln!(out, "\nTotal events reported: {total}")?;
+    if total == 0 {
         writeln!(out, "\n{NO_EVENTS}\n")?;
     }
     Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Context;
-use papi::{CpuTable, Event, EventInfo, Result};
+use papi::{Component, CpuTable, Event, EventInfo, Result};
 use serde_json::{Value, json};
 
 use super::hardware::Overview;
@@ -69,7 +69,11 @@ impl Subject {
 
     pub fn presets(self) -> Result<Vec<Listed>> {
         match self {
-            Self::Host => (Event::presets().map(|preset| Listed::plain(&preset, true))).collect(),
+            Self::Host => (Component::all()
+                .filter(shows_presets)
+                .flat_map(Component::presets))
+            .map(|preset| Listed::plain(&preset, true))
+            .collect(),
             Self::Table(table) => Ok(table.presets().map(Listed::from).collect()),
         }
     }
@@ -125,4 +129,10 @@ pub fn write_tables(out: &mut dyn Write, as_json: bool) -> anyhow::Result<()> {
     };
     let header = ["Name", "Presets", "CPUs", "Other names"];
     Ok(output::table(out, &header, tables.map(row), [1])?)
+}
+
+/// The CPU's presets are always listed, and a GPU's only where that works.
+fn shows_presets(component: &Component) -> bool {
+    *component == Component::CPU
+        || (component.presets().next().is_some() && component.check().is_ok())
 }

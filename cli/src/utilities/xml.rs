@@ -55,11 +55,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Outcome {
             )?;
         }
         if !args.natives {
-            write_events(
-                out,
-                "PRESET",
-                Event::presets().filter(|_| is_cpu).map(&mut shown),
-            )?;
+            write_events(out, "PRESET", component.presets().map(&mut shown))?;
         }
         writeln!(out, "</component>")?;
     }
