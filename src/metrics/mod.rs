@@ -43,7 +43,10 @@ pub static GROUPS: &[Group] = groups![
     "branches",
     "tlb",
     "energy",
-    "memory"
+    "memory",
+    "gpu_flops",
+    "gpu_memory",
+    "gpu_energy"
 ];
 
 /// The groups that `PAPIX_GROUPS` names. Their text stays in memory for the life of the process.

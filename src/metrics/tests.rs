@@ -1,8 +1,8 @@
 use super::{Chosen, GROUPS, Group, among};
 use crate::components::groups::Machine;
 use crate::components::perf::resolver::fixtures::Fake;
-use crate::components::preset;
 use crate::error::{Error, Result};
+use crate::events;
 use crate::machine::cpu::{Identity, X86Vendor};
 use crate::text::statements;
 
@@ -56,7 +56,7 @@ fn every_group_is_built_in_documented_and_names_real_presets() {
         }
         let words = statements(group.text).flat_map(|(_, line)| line.split([' ', '(', ')']));
         for word in words.filter(|word| word.starts_with("PAPI_")) {
-            assert!(preset::index_of(word).is_some(), "{word}");
+            assert!(events::code_of(word).is_ok(), "{word}");
         }
     }
 }

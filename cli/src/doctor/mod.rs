@@ -3,10 +3,14 @@
 mod access;
 mod expectations;
 #[allow(unsafe_code)]
+mod gpu_kernels;
+mod gpus;
+#[allow(unsafe_code)]
 mod kernels;
 mod machine;
 mod software;
 mod validate;
+mod validate_gpus;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -91,6 +95,7 @@ fn diagnose() -> anyhow::Result<Vec<Finding>> {
         findings.extend((probe == Probe::Opens).then(|| machine::user_reads(&access)));
     }
     findings.extend([software::libpfm(), software::emulator()]);
+    findings.extend(gpus::findings());
     // These open counters, which a filter might answer by killing this process.
     if probe == Probe::Opens {
         findings.extend([software::components(), software::presets()]);

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::expectations::{Expectation, Trial, trials};
 use super::kernels::{self, Kernel};
 use super::software::{available_presets, refusal_of};
+use super::validate_gpus;
 use crate::output::{self, Format};
 
 const MISMATCH: u8 = 1;
@@ -22,16 +23,16 @@ const ROUNDS: u64 = 100_000;
 const ATTEMPTS: usize = 5;
 
 #[derive(Serialize)]
-struct Comparison {
-    preset: &'static str,
-    kernel: String,
-    expected: i64,
-    measured: Option<i64>,
+pub struct Comparison {
+    pub preset: &'static str,
+    pub kernel: String,
+    pub expected: i64,
+    pub measured: Option<i64>,
     /// Relative to the expected count or, where that is zero, to the rounds.
-    error_percent: Option<f64>,
-    passed: bool,
+    pub error_percent: Option<f64>,
+    pub passed: bool,
     /// The preset's caveat, or why it could not be measured.
-    note: String,
+    pub note: String,
 }
 
 #[derive(Serialize)]
@@ -137,6 +138,9 @@ impl Report {
                 }
             }
         }
+        let (of_gpus, available) = validate_gpus::measure()?;
+        report.comparisons.extend(of_gpus);
+        report.unchecked.extend(available);
         report.comparisons.sort_by_key(|row| row.preset);
         for row in &report.comparisons {
             report.unchecked.remove(row.preset);
@@ -145,7 +149,7 @@ impl Report {
     }
 }
 
-fn complain(message: impl std::fmt::Display) {
+pub fn complain(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "papi doctor: {message}");
 }
 

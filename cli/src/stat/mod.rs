@@ -28,7 +28,7 @@ use summary::Summary;
 /// Energy counters take minutes to wrap around.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// Few enough events to fit any PMU at once.
-const USUAL_GROUPS: [&str; 3] = ["system", "ipc", "branches"];
+const USUAL_GROUPS: [&str; 4] = ["system", "ipc", "branches", "gpu_energy"];
 const USUAL_EMULATED_GROUPS: [&str; 4] = ["ipc", "branches", "flops", "cache"];
 
 /// Count a program, with its threads and children
