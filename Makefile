@@ -44,7 +44,7 @@ all: library
 include cli/cli.mk sde/sde.mk bindings/bindings.mk emulator/emulator.mk
 include packaging/packaging.mk packaging/prefix.mk
 
-include tests/tests.mk benches/benches.mk
+include tests/tests.mk benches/benches.mk tests/gpu/gpu.mk
 
 HEADERS := $(patsubst include/%,$(STAGE)/include/%,$(wildcard include/*.h))
 library: $(STAGE)/lib/$(SONAME) $(STAGE)/lib/libpapi.a $(STAGE)/lib/pkgconfig/papi.pc $(HEADERS)

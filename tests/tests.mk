@@ -1,7 +1,7 @@
 # The test suites, and the programs that they run. docs/contributing.md describes each suite.
 
 # Those that take longest come first, so that no core is left idle at the end.
-SUITES := cargo x86 arm64 memcheck conformance emulator c callers commands bindings packages docs
+SUITES := cargo x86 arm64 memcheck conformance emulator c callers commands bindings packages docs stand-ins
 ALL_SUITES := $(SUITES)
 .PHONY: test ctests guest-programs arm64-programs conformance test-clone test-msrv lint-tests $(ALL_SUITES:%=test-%)
 
