@@ -22,8 +22,8 @@ use crate::sys::thread::{Affinity, OnThread};
 
 /// Most sets have no more words than this.
 pub const FEW_WORDS: usize = 16;
-/// Enough for 32 multiplexed events, in a third of a classic signal stack.
-const SOME_WORDS: usize = 96;
+/// Enough for 16 multiplexed events.
+const SOME_WORDS: usize = 48;
 /// About 20 µs. To ask the kernel whether the counters are still on would cost a shorter run much of its time.
 const SHORT_RUN_CYCLES: i64 = 50_000;
 

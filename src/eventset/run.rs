@@ -9,11 +9,13 @@ use super::open_counters::FEW_WORDS;
 use super::set::{EventSet, IS_RUNNING};
 use super::state::{Phase, RunState};
 use super::threads::Thread;
+use super::values::Effect;
 use crate::abi::{PAPI_ECLOST, PAPI_EINVAL, PAPI_ENOTRUN};
 
 use crate::components::perf::PlainGroup;
 use crate::components::perf::lease::{self, Tenant};
 use crate::error::{Fault, Hot};
+use crate::sys::mask::Signals;
 
 pub static NOT_RUNNING: Fault = Fault::new(
     PAPI_ENOTRUN,
@@ -46,10 +48,14 @@ impl EventSet {
         let Some(run) = self.prepare_run()? else {
             return Ok(Started::NeedsCounters);
         };
-        let enabled = match self.open.plain_group() {
-            Some(group) => group.enable(),
-            None => self.enable_others(),
-        };
+        match self.open.plain_group() {
+            Some(group) => self.finish_start(run, group.enable()),
+            None => self.start_others(run),
+        }
+    }
+
+    #[inline(always)]
+    fn finish_start(&self, run: RunState, enabled: Hot) -> Hot<Started> {
         match enabled.and_then(|()| self.open.check_scheduled()) {
             Ok(()) => {
                 self.state.set(run);
@@ -57,6 +63,18 @@ impl EventSet {
             }
             Err(fault) => self.abandon_run(run, fault),
         }
+    }
+
+    #[inline(never)]
+    fn start_others(&self, run: RunState) -> Hot<Started> {
+        // Signals are paced only once the set runs, and with a tiny threshold it would never get that far.
+        let mask = self
+            .open
+            .has_overflow
+            .then(|| Signals::ASYNCHRONOUS.block());
+        let started = self.finish_start(run, self.enable_others());
+        mask.inspect(|mask| mask.restore());
+        started
     }
 
     /// Starts a set whose counters are still on. If it declines, the set is as it was.
@@ -186,7 +204,6 @@ impl EventSet {
         }
     }
 
-    #[inline(never)]
     fn enable_others(&self) -> Hot {
         self.start_timer();
         let started = self
@@ -316,7 +333,8 @@ impl EventSet {
             self.add_up(&words, values);
             return self.end_leased_run(run);
         }
-        self.end_leased_run(run).and_then(|()| self.read(values))
+        self.end_leased_run(run)
+            .and_then(|()| self.read_stopped(values))
     }
 
     #[inline(always)]
@@ -345,14 +363,7 @@ impl EventSet {
         let finished = disabled
             .and(self.open.check_untouched())
             .and_then(|()| match group {
-                Some(group) => group.read(|words| {
-                    self.open.store_last(words);
-                    for ((state, &word), value) in
-                        self.open.states.iter().zip(words).zip(&mut *values)
-                    {
-                        *value = state.since_baseline(word) as i64;
-                    }
-                }),
+                Some(group) => self.read_last_of_plain(group, values),
                 None => self.open.read_last(),
             });
         finished.inspect_err(|_| self.lose_run(run))?;
@@ -361,7 +372,26 @@ impl EventSet {
             return Ok(());
         }
         self.warn_of_unmeasured();
-        self.read(values)
+        self.read_stopped(values)
+    }
+
+    /// Apart, so that its buffer is not on the stack under the general way.
+    #[inline(never)]
+    fn read_last_of_plain(&self, group: PlainGroup, values: &mut [i64]) -> Hot {
+        group.read(|words| {
+            self.open.store_last(words);
+            for ((state, &word), value) in self.open.states.iter().zip(words).zip(&mut *values) {
+                *value = state.since_baseline(word) as i64;
+            }
+        })
+    }
+
+    fn read_stopped(&self, values: &mut [i64]) -> Hot {
+        self.report(Effect::Keep, |index, count| {
+            if let Some(value) = values.get_mut(index) {
+                *value = count;
+            }
+        })
     }
 
     #[cold]

@@ -260,6 +260,7 @@ impl EventSet {
 
     /// A run can end before every multiplexed event has had a turn. Programs do that on purpose, so it is no error,
     /// but the zero must not pass in silence.
+    #[inline(never)]
     pub(super) fn warn_of_unmeasured(&self) {
         static WARNED: AtomicBool = AtomicBool::new(false);
         let is_unmeasured = self.open.with_words(|words| {

@@ -3,6 +3,11 @@
 //! Tools wrap `malloc` and call PAPI from there, so an allocation under a lock must not reach them. And Rust aborts
 //! when an allocation fails, so the call that meets a full heap finishes on the reserve, and later calls are refused.
 
+#![cfg_attr(
+    not(feature = "c-library"),
+    allow(dead_code, reason = "only libpapi installs it")
+)]
+
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -41,7 +46,6 @@ pub fn is_exhausted() -> bool {
     }
 }
 
-#[cfg_attr(not(feature = "c-library"), allow(dead_code))]
 pub struct Allocator;
 
 #[cold]

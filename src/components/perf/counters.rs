@@ -57,6 +57,7 @@ impl KernelCounters {
             && self.rival.is_none()
             && self.inherit == Inherit::No
             && self.attached.is_none()
+            && self.groups_of_cpus().next().is_none()
             && self.sampled().next().is_none()
     }
 
