@@ -289,3 +289,23 @@ TEST(regions_that_overlap_aggregate_into_few_rows)
         calls += number_of(nth_region(reports, "r7", i), "region_count");
     CHECK_RANGE(calls, 100, 150); /* A sixteenth of the steps, of which half are begins. */
 }
+
+static void names_from_one_buffer(void)
+{
+    static char name[8];
+    for (int i = 0; i < 4; i++) {
+        region("a", 0);
+        strcpy(name, i % 2 ? "a" : "b");
+        OK(PAPI_hl_region_begin(name));
+        strcpy(name, "c");
+        FAILS(PAPI_hl_region_end(name), PAPI_EINVAL);
+        OK(PAPI_hl_region_end(i % 2 ? "a" : "b"));
+    }
+}
+
+TEST(regions_go_by_the_text_of_a_name_and_not_its_address)
+{
+    const struct json *reports = reports_of(names_from_one_buffer);
+    CHECK_EQ(regions_named(reports, "a"), 6);
+    CHECK_EQ(regions_named(reports, "b"), 2);
+}

@@ -131,7 +131,6 @@ pub fn after_fork() {
 }
 
 pub fn shut_down() {
-    defaults::forget();
     ALL.iter().for_each(|component| component.shut_down());
 }
 

@@ -267,6 +267,15 @@ impl EventSet {
             self.current_words(words).is_ok()
                 && self.waiting(words).any(|nanoseconds| nanoseconds > 0)
         });
+        // Its CPU may have been offline, and then only new counters get turns again.
+        if is_unmeasured
+            && self
+                .open
+                .kernel()
+                .is_some_and(|kernel| kernel.counts_cpus())
+        {
+            self.open.needs_reopen.store(true, Relaxed);
+        }
         if is_unmeasured && !self.settings.owner_checks_coverage && !WARNED.swap(true, Relaxed) {
             write_stderr([
                 b"PAPI Warning: ",

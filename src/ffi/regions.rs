@@ -29,6 +29,8 @@ impl CName {
 }
 
 impl GivenName for CName {
+    const IS_TERMINATED: bool = true;
+
     #[inline(always)]
     fn address(self) -> usize {
         self.0.addr()

@@ -111,6 +111,7 @@ pub fn shut_down() {
     LEVEL.store(PAPI_NOT_INITED, Release);
     eventset::destroy_all();
     threads::forget_all();
+    components::defaults::forget();
     components::shut_down();
     events::forget_definitions();
     events::component_info::forget();

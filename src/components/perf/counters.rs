@@ -57,7 +57,7 @@ impl KernelCounters {
             && self.rival.is_none()
             && self.inherit == Inherit::No
             && self.attached.is_none()
-            && self.groups_of_cpus().next().is_none()
+            && !self.counts_cpus()
             && self.sampled().next().is_none()
     }
 
@@ -194,6 +194,10 @@ impl KernelCounters {
             .try_for_each(Group::check_ticking)
     }
 
+    pub fn counts_cpus(&self) -> bool {
+        self.groups_of_cpus().next().is_some()
+    }
+
     fn groups_of_cpus(&self) -> impl Iterator<Item = &Group> {
         self.groups
             .iter()
@@ -263,7 +267,7 @@ impl Counters for KernelCounters {
     fn read(&self, words: &mut [u64]) -> Hot {
         let mut clock = [0];
         for group in &self.groups {
-            let enabled = group.enabled.load(Relaxed);
+            let before = group.clock.load(Relaxed);
             group.add_to_when_settled(if group.plan.is_task_clock() {
                 &mut clock
             } else {
@@ -271,7 +275,7 @@ impl Counters for KernelCounters {
             })?;
             // A CPU that has been offline never turns its counters on again.
             if group.plan.place.task < 0
-                && group.enabled.load(Relaxed) == enabled
+                && group.clock.load(Relaxed) == before
                 && self.is_on.load(Relaxed)
             {
                 group.check_ticking().or_else(|fault| {

@@ -38,8 +38,8 @@ pub(super) struct Group {
     pub plan: GroupPlan,
     pub leader: Counter,
     pub siblings: Vec<Counter>,
-    /// Its time enabled at the last [`Self::add_to`].
-    pub enabled: AtomicU64,
+    /// A time that rises for as long as the group is on, as of the last [`Self::add_to`].
+    pub clock: AtomicU64,
 }
 
 impl Group {
@@ -125,7 +125,7 @@ impl Group {
         const MOST_READS: usize = 32;
         let time = || {
             self.add_to_when_settled(&mut [])
-                .map(|()| self.enabled.load(Relaxed))
+                .map(|()| self.clock.load(Relaxed))
         };
         let first = time()?;
         for _ in 0..MOST_READS {
@@ -150,7 +150,10 @@ impl Group {
     }
 
     fn add_times(&self, words: &mut [u64], enabled: u64, running: u64) {
-        self.enabled.store(enabled, Relaxed);
+        // A group that its CPU dropped as it went offline can be enabled again, but never runs.
+        let always_runs = self.plan.place.task < 0 && !self.plan.is_multiplexed();
+        self.clock
+            .store(if always_runs { running } else { enabled }, Relaxed);
         match &self.plan.schedule {
             Schedule::Pinned => {}
             &Schedule::Multiplexed {

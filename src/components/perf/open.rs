@@ -166,7 +166,7 @@ impl Opener<'_> {
             plan,
             leader,
             siblings,
-            enabled: 0.into(),
+            clock: 0.into(),
         })
     }
 

@@ -1,13 +1,14 @@
 //! One thread's region names.
 
 use std::ffi::{CStr, CString};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use once_cell::race::OnceRef;
+use once_cell::race::{OnceBox, OnceRef};
 use rustc_hash::FxHashMap;
 
 use super::faults::OUT_OF_MEMORY;
 use crate::error::Hot;
+use crate::sys::host::{self, Segment};
 use crate::sys::memory::leak;
 use crate::sys::section::CriticalSection;
 
@@ -16,6 +17,9 @@ const RECENT: usize = 32;
 
 /// A name as a caller gives it. It ends at its first NUL.
 pub trait GivenName: Copy {
+    /// Whether its address alone says where it ends.
+    const IS_TERMINATED: bool;
+
     /// Callers mostly pass one name from one address.
     fn address(self) -> usize;
     fn is(self, known: &CStr) -> bool;
@@ -25,6 +29,8 @@ pub trait GivenName: Copy {
 }
 
 impl GivenName for &[u8] {
+    const IS_TERMINATED: bool = false;
+
     fn address(self) -> usize {
         self.as_ptr().addr()
     }
@@ -49,7 +55,31 @@ pub struct Name {
     /// In an aggregated log: it has ended before a region that began inside it. It is then nobody's parent, or every
     /// order in which such regions begin would be a call path with rows of its own.
     pub overlaps: AtomicBool,
+    /// The address of a string literal of the program that has this text, or 0.
+    literal: AtomicUsize,
     next: List,
+}
+
+impl Name {
+    #[inline(always)]
+    pub fn is<G: GivenName>(&self, given: G) -> bool {
+        (G::IS_TERMINATED && given.address() == self.literal.load(Relaxed)) || given.is(&self.text)
+    }
+}
+
+/// The program's own read-only memory. Unlike a library's, it holds the same text for good.
+fn constant_segments() -> &'static [Segment] {
+    static FOUND: OnceBox<Vec<Segment>> = OnceBox::new();
+    FOUND.get_or_init(|| {
+        let program = host::loaded_objects().into_iter().next();
+        Box::new(
+            program
+                .into_iter()
+                .flatten()
+                .filter(|segment| !segment.writable)
+                .collect(),
+        )
+    })
 }
 
 /// The names in the order of their first use. Any thread may read it.
@@ -61,6 +91,7 @@ pub struct Names {
     by_text: FxHashMap<&'static [u8], &'static Name>,
     /// By the address that the name last came from, which spares measuring and hashing it.
     recent: [Option<&'static Name>; RECENT],
+    constants: &'static [Segment],
 }
 
 impl Names {
@@ -71,6 +102,7 @@ impl Names {
             end: list,
             by_text: FxHashMap::default(),
             recent: [None; RECENT],
+            constants: constant_segments(),
         }
     }
 
@@ -79,20 +111,26 @@ impl Names {
     }
 
     #[inline(always)]
-    pub fn find_or_add(&mut self, given: impl GivenName) -> Hot<&'static Name> {
-        let slot = given.address() / 2 % RECENT;
+    pub fn find_or_add<G: GivenName>(&mut self, given: G) -> Hot<&'static Name> {
+        // A first call comes as bytes, and must not keep the same literal from being looked up.
+        let slot = (given.address() / 2 + usize::from(!G::IS_TERMINATED)) % RECENT;
         match self.recent[slot] {
-            Some(name) if given.is(&name.text) => Ok(name),
-            _ => self.look_up(given.bytes()?, slot),
+            Some(name) if name.is(given) => Ok(name),
+            _ => self.look_up(given.bytes()?, G::IS_TERMINATED, slot),
         }
     }
 
     #[inline(never)]
-    fn look_up(&mut self, text: &[u8], slot: usize) -> Hot<&'static Name> {
+    fn look_up(&mut self, text: &[u8], is_terminated: bool, slot: usize) -> Hot<&'static Name> {
         let name = match self.by_text.get(text) {
             Some(name) => name,
             None => self.add(text).ok_or(&OUT_OF_MEMORY)?,
         };
+        let address = text.as_ptr().addr();
+        let holds_it = |segment: &Segment| (segment.start..segment.end).contains(&(address as u64));
+        if is_terminated && self.constants.iter().any(holds_it) {
+            name.literal.store(address, Relaxed);
+        }
         self.recent[slot] = Some(name);
         Ok(name)
     }
@@ -111,6 +149,7 @@ impl Names {
             text: CString::new(copy).ok()?,
             number: self.by_text.len(),
             overlaps: false.into(),
+            literal: 0.into(),
             next: List::new(),
         })?;
         self.end = &self.end.get_or_init(|| name).next;

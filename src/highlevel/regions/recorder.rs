@@ -47,7 +47,7 @@ pub struct Recorder {
 impl Frame {
     #[inline(always)]
     fn is_named(&self, given: impl GivenName) -> bool {
-        self.name.is_some_and(|name| given.is(&name.text))
+        self.name.is_some_and(|name| name.is(given))
     }
 
     #[inline(always)]
