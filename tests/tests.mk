@@ -3,7 +3,7 @@
 # Those that take longest come first, so that no core is left idle at the end.
 SUITES := cargo x86 arm64 memcheck conformance emulator c callers commands bindings packages docs stand-ins
 ALL_SUITES := $(SUITES)
-.PHONY: test ctests guest-programs arm64-programs conformance test-clone test-msrv lint-tests $(ALL_SUITES:%=test-%)
+.PHONY: test ctests guest-programs arm64-programs conformance soak test-clone test-msrv lint-tests $(ALL_SUITES:%=test-%)
 
 export PAPIX_STAGE := $(STAGE)
 export PAPIX_BUILD := $(BUILD)
@@ -55,6 +55,9 @@ test-c: ctests $(CTESTS)-static $(BUILD)/ctests/verdicts $(BUILD)/ctests/wrapped
 	$(RUN) c-wrapped $(BUILD)/ctests/wrapped-calls
 	$(RUN) c-plugin ctests/plugin/run
 	$(RUN) c-harness ctests/selftest/run
+
+soak:
+	@scripts/soak $(TARGET_DIR) $(SEEDS)
 
 test-memcheck: ctests
 	$(RUN) memcheck ctests/memcheck $(CTESTS) $(ONLY)

@@ -32,6 +32,8 @@ const fn preset(
     }
 }
 
+/// At most 128: the codes after those are the other components'.
+pub const COUNT: usize = 110;
 const PREFIX: &str = "PAPI_";
 
 /// Whether a name starts as those of all presets do, in any case.
@@ -57,8 +59,8 @@ const fn key(name: &str) -> u64 {
 }
 
 /// Each preset's key and position, sorted when the library is compiled.
-static BY_KEY: [(u64, usize); 110] = {
-    let (mut sorted, mut count) = ([(0, 0); 110], 0);
+static BY_KEY: [(u64, usize); COUNT] = {
+    let (mut sorted, mut count) = ([(0, 0); COUNT], 0);
     while count < sorted.len() {
         let (key, mut place) = (key(PRESETS[count].name), count);
         while place > 0 && sorted[place - 1].0 > key {
@@ -73,7 +75,7 @@ static BY_KEY: [(u64, usize); 110] = {
 
 /// In the order of their codes.
 #[rustfmt::skip]
-pub static PRESETS: [Preset; 110] = [
+pub static PRESETS: [Preset; COUNT] = [
     preset("PAPI_L1_DCM", CACH | L1, "L1 data misses", "L1 cache misses for data"),
     preset("PAPI_L1_ICM", INS | CACH | L1, "L1 code misses", "L1 cache misses for instructions"),
     preset("PAPI_L2_DCM", CACH | L2, "L2 data misses", "L2 cache misses for data"),

@@ -118,7 +118,10 @@ fn a_components_presets_follow_those_of_the_ones_before() {
         listing::preset_from(index, None, Filter::All),
         Ok(Some(first))
     );
-    assert_eq!(listing::preset_from(110, Some(CPU), Filter::All), Ok(None));
+    assert_eq!(
+        listing::preset_from(crate::components::preset::COUNT, Some(CPU), Filter::All),
+        Ok(None)
+    );
     assert_eq!(
         listing::preset_from(index + 1, None, Filter::Available(|_| Ok(()))),
         Ok(None)

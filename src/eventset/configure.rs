@@ -69,7 +69,7 @@ impl EventSet {
                 format!("{} is in the event set already.", event.name),
             ));
         }
-        // Taking turns would hide that it never fits.
+        // A multiplexed group opens even if its terms never fit on the counters together.
         if self.settings.multiplex.is_some() && event.terms.len() > 1 {
             count_alone(
                 event.clone(),
@@ -246,7 +246,7 @@ impl EventSet {
         let timer = needs_timer.then(CpuTimer::new).transpose();
         let timer = timer.map_err(|cause| Error::system("create a timer for overflow", &cause))?;
         let is_pinned = matches!(&source, Source::Kernel(kernel) if kernel.is_pinned_to_hardware());
-        // A group that was changed in place, and so is gone from the open, keeps its place in the kernel's order.
+        // A group that was changed in place, and so has left `self.open`, keeps its place in the kernel's order.
         let open_order = match self.open.open_order {
             _ if !is_pinned => 0,
             kept @ 1.. if self.open.source.is_none() => kept,
@@ -285,7 +285,11 @@ impl EventSet {
     /// A read can fail here if a forked child still has a sibling open that was just closed, or if a trial run
     /// failed. The next start then opens everything anew.
     fn zero_counters(&mut self) {
-        if self.open.zero(self.handle, self.private_key).is_err() {
+        if self
+            .open
+            .map_and_zero(self.handle, self.private_key)
+            .is_err()
+        {
             self.close_counters();
         }
     }
@@ -308,7 +312,7 @@ fn check_every_event_has_a_counter(layout: &Layout, kernel: &KernelCounters) -> 
 }
 
 impl OpenCounters {
-    /// Takes the source out of the open, if it can be changed in place.
+    /// Changes the open counters in place if the component can, and then hands them over.
     fn reshape(&mut self, component: &dyn Component, request: &Request) -> Result<Option<Source>> {
         let usable = self.opener.is_current().is_some() && !self.needs_reopen.load(Relaxed);
         let Some(source) = self.source.as_mut().filter(|_| usable) else {

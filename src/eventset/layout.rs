@@ -24,11 +24,11 @@ pub struct Layout {
     pub multiplex_groups: Vec<Range<usize>>,
     pub event_words: Vec<EventWords>,
     /// The events' values are simply the words' rises, in order.
-    pub is_direct: bool,
+    pub words_are_values: bool,
     /// Not empty if each event's value is a sum of whole multiples of its words' rises.
     pub sums: Vec<Summand>,
-    /// The words that must not rise.
-    pub guards: Vec<usize>,
+    /// These count on the kinds of core that lack one of the presets, and so must not rise.
+    pub wrong_core_words: Vec<usize>,
 }
 
 pub struct Summand {
@@ -77,12 +77,12 @@ impl Layout {
         let in_place = |(index, event): (usize, &Event)| {
             layout.event_words[index].terms == [index] && event.formula.is_identity()
         };
-        layout.is_direct =
+        layout.words_are_values =
             layout.words() == layout.event_words.len() && events.clone().enumerate().all(in_place);
-        layout.guards = (0..layout.natives.len())
+        layout.wrong_core_words = (0..layout.natives.len())
             .filter(|&word| layout.natives[word].is_guard)
             .collect();
-        if !multiplexed && layout.guards.is_empty() {
+        if !multiplexed && layout.wrong_core_words.is_empty() {
             layout.sums = layout.sums_of(events).unwrap_or_default();
         }
         Ok(layout)

@@ -83,8 +83,8 @@ impl OpenCounters {
         self.kernel()?.tenant()
     }
 
-    /// Makes the baselines for stopped counters, with every count at zero.
-    pub fn zero(&mut self, handle: c_int, private_key: u64) -> Hot {
+    /// Maps the pages of stopped counters and makes their baselines, with every count at zero.
+    pub fn map_and_zero(&mut self, handle: c_int, private_key: u64) -> Hot {
         self.direct = None;
         let is_opener = self.opener.is_current().is_some();
         if let (Some(Source::Kernel(kernel)), true) = (&mut self.source, is_opener) {
@@ -97,7 +97,7 @@ impl OpenCounters {
             .cloned();
         let direct_pages = pages
             .as_ref()
-            .filter(|pages| self.layout.is_direct && pages.kinds() == 1);
+            .filter(|pages| self.layout.words_are_values && pages.kinds() == 1);
         self.is_direct = direct_pages.is_some();
         let state = |word: usize| CounterState {
             page: direct_pages
@@ -126,7 +126,7 @@ impl OpenCounters {
                 },
             );
         }
-        self.is_plain = self.layout.is_direct
+        self.is_plain = self.layout.words_are_values
             && self.timer.is_none()
             && self.kernel().is_some_and(KernelCounters::is_plain);
         if self.kernel().is_some() {

@@ -51,6 +51,8 @@ struct Slot {
     set: UnsafeCell<MaybeUninit<EventSet>>,
     /// The slot that has the handle now, if this one's set was retired. This gate then stays held for good.
     successor: AtomicPtr<Slot>,
+    /// Keeps the retired set within a leak checker's reach.
+    _predecessor: Option<&'static Slot>,
 }
 
 impl Slot {
@@ -226,6 +228,7 @@ impl Exclusive {
             holder: Affinity::default(),
             set: UnsafeCell::new(MaybeUninit::new(set)),
             successor: AtomicPtr::default(),
+            _predecessor: Some(self.slot),
         }));
         slot.holder.set_to_current();
         let handle = ManuallyDrop::new(self).handle;

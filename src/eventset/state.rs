@@ -119,7 +119,7 @@ mod tests {
         baseline: AtomicU32,
         starts: AtomicU32,
         stops: AtomicU32,
-        /// 1 more than the starts that a successor's copy allows for.
+        /// The starts so far when the set was copied, plus one. 0 if it was not.
         copied: AtomicU32,
     }
 

@@ -93,9 +93,9 @@ impl EventSet {
         Ok(())
     }
 
-    fn check_guards(&self, words: &[u64]) -> Hot {
+    fn check_kind_of_core(&self, words: &[u64]) -> Hot {
         let has_risen = |&word: &usize| self.open.states[word].since_baseline(words[word]) > 0;
-        match self.open.layout.guards.iter().any(has_risen) {
+        match self.open.layout.wrong_core_words.iter().any(has_risen) {
             true => Err(&RAN_ELSEWHERE),
             false => Ok(()),
         }
@@ -128,7 +128,7 @@ impl EventSet {
             }
             self.check_not_starved(words)?;
             if effect != Effect::Reset {
-                self.check_guards(words)?;
+                self.check_kind_of_core(words)?;
             }
             for (state, word) in self.open.states.iter().zip(words.iter_mut()) {
                 *word = match effect {

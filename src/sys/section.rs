@@ -33,7 +33,7 @@ impl CriticalSection {
         section
     }
 
-    /// For one that must first find out whether the process is a forked child.
+    /// Does not hold forks back yet. A caller that must check for an earlier fork calls [`Self::raise_barrier`] after that.
     pub fn without_barrier() -> Self {
         let mut hold = Hold {
             blocked_before: Signals::ASYNCHRONOUS.block(),

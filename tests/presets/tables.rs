@@ -135,7 +135,7 @@ fn a_damaged_table_works_or_is_refused_by_name() {
 fn the_manual_has_each_tables_preset_count() {
     let registry = TableRegistry::built_in();
     let rows = registry.all().unwrap().into_iter().map(|table| {
-        let count = (0..110)
+        let count = (0..crate::components::preset::COUNT)
             .filter(|&i| !table.definitions(i).is_empty())
             .count();
         format!("| `{}` | {} | {count} |", table.name, table.description)

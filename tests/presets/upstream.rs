@@ -115,7 +115,7 @@ fn x86_encodings_are_libpfms() {
         if table.name.starts_with("arm_") || NEWER_THAN_LIBPFM.contains(&table.name) {
             continue;
         }
-        let terms = (0..110)
+        let terms = (0..crate::components::preset::COUNT)
             .flat_map(|i| table.definitions(i))
             .flat_map(|d| d.terms);
         let used: Vec<_> = terms.filter_map(|term| table.native(&term)).collect();

@@ -13,7 +13,7 @@ use crate::sys::perf::{Counter, Errno};
 pub const MAX_GROUP: usize = 256;
 /// A group this small is read without the large buffer, which a signal stack may have no room for.
 const SMALL_GROUP: usize = 16;
-/// What a read has beside the counts: the group's size, two times, and one word that only a foreign file would fill.
+/// What a read has beside the counts: the group's size, two times, and a spare word that shows a reused descriptor.
 const OTHER_WORDS: usize = 4;
 
 pub static OUT_OF_COUNTERS: Fault = Fault::new(

@@ -147,7 +147,7 @@ impl Opener<'_> {
             groups,
             ..KernelCounters::default()
         };
-        // A rival is in the way of stopped sets from its trial run on.
+        // Leases end before the trial run, which needs their counters.
         counters.rival.iter().for_each(Rival::begin);
         // The threads of a process have the same groups, so one thread stands for all.
         let first_task = counters.groups.first().map(|group| group.plan.place.task);

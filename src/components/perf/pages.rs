@@ -47,7 +47,7 @@ impl Residence {
 impl Pages {
     /// There are at most [`MAX_GROUPS`], and none is empty.
     pub fn new(groups: Vec<Vec<WordPage>>) -> Self {
-        // No residence has this value, and it names the first kind.
+        // It stands for "never checked": it matches no residence, and decodes as kind 0.
         let checked = u64::MAX - (MAX_GROUPS as u64 - 1);
         let leaders = groups
             .iter()

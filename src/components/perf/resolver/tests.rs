@@ -439,7 +439,8 @@ fn the_counts_of_events_need_no_listing_and_are_never_too_low() {
         Fake::arm(&[0xd4f], &REAL_ARM),
     ];
     for Fake { pmus: machine, .. } in &machines {
-        let defined = (0..110).filter(|&index| !machine.preset(index).unwrap().is_empty());
+        let defined = (0..crate::components::preset::COUNT)
+            .filter(|&index| !machine.preset(index).unwrap().is_empty());
         assert_eq!(machine.preset_count().unwrap(), defined.count());
         let listed = machine.list(Scope::Task).unwrap().len();
         assert!(listed > 0 && Some(listed) <= machine.listing_bound(Scope::Task).unwrap());
