@@ -126,3 +126,18 @@ TEST(regions_are_reported_by_a_program_that_is_out_of_memory)
     run_regions(FAULTS, fill_the_address_space);
     CHECK_EQ(regions_named(load_reports(REPORTS), "first"), 1);
 }
+
+static void first_region_on_a_full_heap(void)
+{
+    setenv("PAPIX_HL_CHECKPOINT", "1h", 1);
+    heap_is_full = true;
+    region("a", 0);
+}
+
+TEST(a_full_heap_costs_the_checkpoints_and_not_the_program)
+{
+    skip_under_memcheck("Valgrind replaces the allocator");
+    run_regions(FAULTS, first_region_on_a_full_heap);
+    CHECK_CONTAINS(read_file("stderr"), "Cannot start a thread for PAPIX_HL_CHECKPOINT");
+    CHECK_EQ(regions_named(load_reports(REPORTS), "a"), 1);
+}

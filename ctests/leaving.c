@@ -183,6 +183,53 @@ TEST(a_set_of_hardware_events_outlasts_jumps)
     check_jumps_out_of(restart_step);
 }
 
+static void never_called(int handle, void *address, long long vector, void *context)
+{
+    (void)handle, (void)address, (void)vector, (void)context;
+}
+
+TEST(the_overflow_signal_is_given_back_after_a_jump)
+{
+    for (int try = 0; try < 5; try++) {
+        set = set_with(FAULTS);
+        OK(PAPI_overflow(set, code_of(FAULTS), 1000000, 0, never_called));
+        OK(PAPI_start(set));
+        until_timeout(try, read_step);
+        OK(PAPI_stop(set, counts));
+        OK(PAPI_cleanup_eventset(set));
+        CHECK(signal(SIGRTMIN + 2, SIG_DFL) == SIG_DFL);
+    }
+}
+
+static pthread_barrier_t turn;
+
+static void *start_and_exit(void *counted)
+{
+    OK(PAPI_attach(set, (long)counted));
+    OK(PAPI_start(set));
+    pthread_barrier_wait(&turn), pthread_barrier_wait(&turn);
+    return NULL;
+}
+
+TEST(a_run_on_another_thread_outlasts_its_starter_and_a_jump)
+{
+    pthread_t starter;
+    pthread_barrier_init(&turn, NULL, 2);
+    set = set_with(FAULTS);
+    mask_alarm(SIG_BLOCK);
+    CHECK(pthread_create(&starter, NULL, start_and_exit, (void *)(long)getpid()) == 0);
+    mask_alarm(SIG_UNBLOCK);
+    pthread_barrier_wait(&turn);
+    for (int try = 0; try < 5; try++)
+        until_timeout(try, read_step);
+    pthread_barrier_wait(&turn);
+    pthread_join(starter, NULL);
+    OK(PAPI_reset(set));
+    fault_pages(100);
+    OK(PAPI_stop(set, counts));
+    CHECK_FAULTS(counts[0], 100);
+}
+
 static void counters_step(void) { PAPI_read_counters(counts, 1); }
 
 TEST(papi_5_counters_outlast_a_jump)

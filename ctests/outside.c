@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/prctl.h>
 
-#include "common.h"
+#include "regions.h"
 
 static bool on_hardware;
 
@@ -67,6 +67,23 @@ TEST(prctl_spoils_no_hardware_count_in_silence)
     int set = set_with("perf::INSTRUCTIONS", "perf::INSTRUCTIONS:u=1");
     check_switching(set, 0);
     check_switching(set, 10);
+}
+
+static void regions_after_prctl(void)
+{
+    region("before", 100);
+    switch_all(PR_TASK_PERF_EVENTS_DISABLE);
+    region("at once", 100);
+    region("later", 100);
+}
+
+TEST(prctl_gives_regions_no_silent_zero)
+{
+    run_regions(FAULTS, regions_after_prctl);
+    const struct json *reports = load_reports(REPORTS);
+    CHECK(!member(region_named(reports, "at once"), FAULTS));
+    CHECK_CONTAINS(read_file("stderr"), "prctl");
+    CHECK_FAULTS(number_of(region_named(reports, "later"), FAULTS), 100);
 }
 
 static void cycle_cpu_1(void)

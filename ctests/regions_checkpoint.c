@@ -1,8 +1,11 @@
 /* PAPIX_HL_CHECKPOINT: reports from a program that never reaches its exit. */
 #include <glob.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "regions.h"
 
@@ -51,6 +54,42 @@ TEST(regions_leave_sigterm_alone_unless_asked)
 {
     CHECK_EQ(status_of("0", terminated), SIGTERM);
     CHECK(!report_text());
+}
+
+static void *wait_for_ever(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void terminated_inside_malloc(void)
+{
+    timer_t timer;
+    pthread_t thread;
+    static void *volatile block;
+    mallopt(M_ARENA_MAX, 1);
+    sigset_t all, before;
+    sigfillset(&all), pthread_sigmask(SIG_BLOCK, &all, &before);
+    CHECK(pthread_create(&thread, NULL, wait_for_ever, NULL) == 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    region("step", 100);
+    CHECK(seteuid(geteuid()) == 0); /* The C library has every thread make this call. */
+    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM}, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 2000000}, NULL);
+    for (;;)
+        block = malloc(5000), free(block);
+}
+
+TEST(regions_are_reported_when_sigterm_interrupts_malloc)
+{
+    for (int try = 0; try < (in_guest() || under_memcheck() ? 2 : 10); try++) {
+        char folder[16];
+        sprintf(folder, "%d", try);
+        CHECK(mkdir(folder, 0777) == 0 && chdir(folder) == 0);
+        CHECK_EQ(status_of("1h", terminated_inside_malloc), SIGTERM);
+        check_report(true);
+    }
 }
 
 static struct sigaction replaced;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::error::Hot;
+use crate::sys::thread::OnThread;
 
 /// Open counters. Any thread may call these, in a signal handler too: they take no lock and allocate nothing.
 pub trait Counters: Send + Sync {
@@ -35,6 +36,16 @@ pub trait Counters: Send + Sync {
     /// Overflows closer together than this would cost counts.
     fn least_overflow_interval(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// Whether some are the kernel's perf counters, which the program can switch by `prctl`.
+    fn uses_perf(&self) -> bool {
+        false
+    }
+
+    /// Fails if somebody else has switched off counters that should be on. `opener` is present on their own thread.
+    fn check_still_on(&self, _opener: Option<OnThread>) -> Hot {
+        Ok(())
     }
 
     /// Whether they count only the thread that opened them, and so end with it.

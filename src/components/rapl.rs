@@ -16,6 +16,7 @@ use crate::components::perf::resolver::Pmus;
 use crate::error::{Error, Hot, Result};
 use crate::machine::files::{CPUS, number};
 use crate::sys::root::Root;
+use crate::sys::thread::OnThread;
 
 /// Upstream's name, what uses the energy, the power PMUs' events, and the powercap zone.
 const DOMAINS: [(&str, &str, &[&str], &str); 5] = [
@@ -371,6 +372,14 @@ impl Counters for Energy {
 
     fn start(&self) -> Hot {
         self.each(|counters| counters.start())
+    }
+
+    fn uses_perf(&self) -> bool {
+        !self.kernel.is_empty()
+    }
+
+    fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
+        self.each(|counters| counters.check_still_on(opener))
     }
 
     fn stop(&self) -> Hot {

@@ -253,7 +253,7 @@ impl EventSet {
             _ => thread.next_open_order(),
         };
 
-        let may_run = matches!(source, Source::Kernel(_)) && self.handle != PAPI_NULL;
+        let may_run = source.counters().uses_perf() && self.handle != PAPI_NULL;
         self.open = OpenCounters {
             tripwire: if may_run {
                 thread.tripwire()

@@ -12,6 +12,7 @@ use super::set::EventSet;
 use super::state::Phase;
 use super::threads::{self, Ownership, Thread};
 use crate::abi::PAPI_ECLOST;
+use crate::components::Counters;
 
 use crate::error::{Error, Result};
 
@@ -103,25 +104,31 @@ pub fn unregister_thread() {
     });
 }
 
+/// Whether it is running, and counts something other than its own thread.
+fn outlasts_owner(set: &EventSet) -> bool {
+    let is_others = |counters: &dyn Counters| !counters.follows_opener();
+    set.state.get().phase() == Phase::Running && set.open.counters().is_some_and(is_others)
+}
+
 /// Closes the counters of a thread that is exiting. Its sets keep their events and counts for other threads to use.
 fn release_sets_of(thread: &Arc<Thread>) {
-    for mut set in owned_by(thread, |_| true) {
-        let is_running = set.is_running();
-        if is_running {
+    let sets = thread.sets().into_iter().flat_map(share);
+    // Such a run needs no change, and others may be in the middle of reading it.
+    for set in sets.filter(|set| {
+        outlasts_owner(set) && set.owner.as_ref().is_some_and(|owner| owner.is_of(thread))
+    }) {
+        set.end_bookkeeping();
+        set.open.opener.clear();
+    }
+    for mut set in owned_by(thread, |set| !outlasts_owner(set)) {
+        if set.is_running() {
             set.end_bookkeeping();
         }
-        // A run that counts something other than this thread goes on.
-        if !is_running
-            || set
-                .open
-                .counters()
-                .is_some_and(|counters| counters.follows_opener())
-        {
+        if !outlasts_owner(&set) {
             set.save_counts();
             set.close_counters();
         }
         set.open.opener.clear();
-        set.open.timer = None;
         set.owner = None;
     }
     direct::free_returned();

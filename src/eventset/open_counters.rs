@@ -283,11 +283,17 @@ impl OpenCounters {
     pub fn check_still_on(&self) -> Hot {
         let is_short =
             || clock::real_cycles().wrapping_sub(self.started_at.load(Relaxed)) < SHORT_RUN_CYCLES;
-        match self.kernel() {
-            _ if self.is_plain && !self.is_direct && is_short() => Ok(()),
-            Some(kernel) => kernel.check_still_on(self.opener.is_current()),
-            None => Ok(()),
+        match self.is_plain && !self.is_direct && is_short() {
+            true => Ok(()),
+            false => self.ask_whether_on(),
         }
+    }
+
+    #[inline(never)]
+    pub fn ask_whether_on(&self) -> Hot {
+        self.counters().map_or(Ok(()), |counters| {
+            counters.check_still_on(self.opener.is_current())
+        })
     }
 
     #[inline(always)]

@@ -38,6 +38,30 @@ impl EventSet {
         }
     }
 
+    /// Runs `read` on running counters, and fails if there is a sign that somebody else has switched them. Regions
+    /// never stop their sets, so a stop's own check is not enough.
+    #[inline(always)]
+    pub(super) fn checking(&self, read: impl FnOnce() -> Hot) -> Hot {
+        self.open.check_untouched()?;
+        let Some(kernel) = self.open.kernel() else {
+            return read();
+        };
+        let (run, clock) = (self.state.get(), kernel.clock());
+        read()?;
+        if kernel.clock() != clock && kernel.pages().is_none() {
+            return Ok(());
+        }
+        // A stop may have come in between.
+        let is_stopping = || {
+            self.state.get() != run
+                || run.phase() != Phase::Running
+                || self.switched_off.get() == run
+        };
+        self.open
+            .ask_whether_on()
+            .or_else(|fault| if is_stopping() { Ok(()) } else { Err(fault) })
+    }
+
     /// The kernel group, if it is running and one `read` of it is the best way to the events' values.
     #[inline(always)]
     fn group_to_read(&self) -> Option<PlainGroup<'_>> {
@@ -61,20 +85,26 @@ impl EventSet {
                 }
             });
         };
-        self.open.check_untouched()?;
-        group.read(
+        self.checking(
             #[inline(always)]
-            |words| {
-                for (index, (state, &word)) in self.open.states.iter().zip(words).enumerate() {
-                    let counted = if effect == Effect::Keep {
-                        state.since_baseline(word)
-                    } else {
-                        state.advance(word)
-                    };
-                    if let Some(value) = values.get_mut(index) {
-                        *value = combine(*value, counted as i64);
-                    }
-                }
+            || {
+                group.read(
+                    #[inline(always)]
+                    |words| {
+                        for (index, (state, &word)) in
+                            self.open.states.iter().zip(words).enumerate()
+                        {
+                            let counted = if effect == Effect::Keep {
+                                state.since_baseline(word)
+                            } else {
+                                state.advance(word)
+                            };
+                            if let Some(value) = values.get_mut(index) {
+                                *value = combine(*value, counted as i64);
+                            }
+                        }
+                    },
+                )
             },
         )
     }

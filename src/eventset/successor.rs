@@ -9,6 +9,7 @@ use super::overflow::Overflow;
 use super::set::{EventSet, Member};
 use super::state::Phase;
 use super::values::Effect;
+use crate::sys::signal::Listening;
 
 impl EventSet {
     /// Switches the counters off and closes them. Returns the copy.
@@ -79,7 +80,7 @@ impl EventSet {
             private_key: self.private_key,
             component: self.component,
             settings: self.settings.clone(),
-            listening: self.listening.clone(),
+            listening: self.listening.as_ref().map(Listening::successor),
             ..Self::new(
                 self.handle,
                 self.owner.as_ref().map(|owner| owner.for_successor()),

@@ -78,10 +78,7 @@ impl EventSet {
     pub(super) fn current_words(&self, words: &mut [u64]) -> Hot {
         let kept: fn(&CounterState) -> &AtomicU64 = match self.state.get().phase() {
             Phase::Running | Phase::Stopping => {
-                return self
-                    .open
-                    .check_untouched()
-                    .and_then(|()| self.open.read(words));
+                return self.checking(|| self.open.read(words));
             }
             Phase::Starting => |state| &state.baseline,
             Phase::Stopped => |state| &state.last,

@@ -6,8 +6,8 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{io, mem};
 
-use super::fork;
-use super::mask::with_signals_blocked;
+use super::section::CriticalSection;
+use super::{allocator, fork};
 
 /// The thread ends when this is dropped. It takes none of the program's signals.
 pub struct Repeater {
@@ -26,9 +26,14 @@ impl Repeater {
                 thread::park_timeout(interval);
             }
         };
-        // A new thread inherits the mask.
-        let thread =
-            with_signals_blocked(|| thread::Builder::new().name("papi".into()).spawn(repeat))?;
+        // The standard library allocates a thread's handle past our reserve, and aborts if that fails.
+        if allocator::is_heap_full() {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        // The thread inherits the mask.
+        let section = CriticalSection::enter();
+        let thread = thread::Builder::new().name("papi".into()).spawn(repeat)?;
+        drop(section);
         Ok(Self {
             thread: Some(thread),
             is_dismissed,

@@ -82,11 +82,9 @@ impl Listening {
         taken.take(libc::SIGIO, false);
         Self(())
     }
-}
 
-impl Clone for Listening {
-    fn clone(&self) -> Self {
-        TAKEN.lock().listeners += 1;
+    /// Takes the place of one that will never be dropped.
+    pub fn successor(&self) -> Self {
         Self(())
     }
 }

@@ -161,6 +161,10 @@ pub struct OnThread(PhantomData<*const ()>);
 pub struct Affinity(AtomicUsize);
 
 impl Affinity {
+    pub const fn none() -> Self {
+        Self(AtomicUsize::new(0))
+    }
+
     #[inline(always)]
     pub fn set_to_current(&self) {
         self.0.store(arch::thread_pointer(), Ordering::Relaxed);

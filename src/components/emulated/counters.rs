@@ -8,6 +8,7 @@ use crate::abi::{PAPI_ECMP, PAPI_GRN_THR};
 use crate::components::{Component, Counters, Request, Source, perf};
 use crate::error::{Fault, Hot, Result};
 use crate::sys::signal::overflow_signal;
+use crate::sys::thread::OnThread;
 use crate::sys::valgrind::{self, Subject};
 
 /// Serving a signal takes a few thousand instructions. With a shorter period, the program would never run again.
@@ -153,6 +154,15 @@ impl Counters for EmulatedCounters {
         self.pending_stretch.store(factor, Relaxed);
         self.kernel()
             .inspect(|kernel| kernel.stretch_periods(factor));
+    }
+
+    fn uses_perf(&self) -> bool {
+        self.kernel.is_some()
+    }
+
+    fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
+        self.kernel()
+            .map_or(Ok(()), |kernel| kernel.check_still_on(opener))
     }
 
     fn follows_opener(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Running and reading the kernel's counters. Nothing here locks or allocates.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -172,26 +173,12 @@ impl KernelCounters {
         }
     }
 
-    /// Fails if somebody else has switched off counters that should be on. A task's counters show that only to the
-    /// task itself, since their clock also stands still while it sleeps.
-    pub fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
-        if opener.is_some()
-            && self
-                .pages
-                .iter()
-                .flat_map(Pages::all)
-                .any(UserPage::is_scheduled)
-        {
-            return Ok(());
-        }
-        let is_own = |group: &&Group| match group.plan.place {
-            Place::CALLER => opener.is_some(),
-            Place { task, cpu } => task > 0 && cpu < 0 && task == current_tid(),
-        };
-        let own = self.groups.iter().find(is_own).filter(|_| !self.from_exec);
-        own.into_iter()
-            .chain(self.groups_of_cpus())
-            .try_for_each(Group::check_ticking)
+    /// A time that rises from one read by system call to the next, while the counters are on and their task runs.
+    #[inline(always)]
+    pub fn clock(&self) -> u64 {
+        self.groups
+            .first()
+            .map_or(0, |group| group.clock.load(Relaxed))
     }
 
     pub fn counts_cpus(&self) -> bool {
@@ -340,6 +327,32 @@ impl Counters for KernelCounters {
 
     fn least_overflow_interval(&self) -> Duration {
         self.least_overflow_interval
+    }
+
+    fn uses_perf(&self) -> bool {
+        true
+    }
+
+    /// A task's counters show that only to the task itself, since their clock also stands still while it sleeps.
+    fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
+        if opener.is_some()
+            && self
+                .pages
+                .iter()
+                .flat_map(Pages::all)
+                .any(UserPage::is_scheduled)
+        {
+            return Ok(());
+        }
+        let caller = LazyCell::new(current_tid);
+        let is_own = |group: &&Group| match group.plan.place {
+            Place::CALLER => opener.is_some(),
+            Place { task, cpu } => task > 0 && cpu < 0 && task == *caller,
+        };
+        let own = self.groups.iter().find(is_own).filter(|_| !self.from_exec);
+        own.into_iter()
+            .chain(self.groups_of_cpus())
+            .try_for_each(Group::check_ticking)
     }
 
     fn follows_opener(&self) -> bool {

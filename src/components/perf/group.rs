@@ -206,7 +206,10 @@ impl PlainGroup<'_> {
     pub fn read(self, mut take: impl FnMut(&[u64])) -> Hot {
         self.0.read(
             #[inline(always)]
-            |_, counts| take(counts),
+            |[enabled, _], counts| {
+                self.0.clock.store(enabled, Relaxed);
+                take(counts);
+            },
         )
     }
 }

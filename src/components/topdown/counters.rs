@@ -9,6 +9,7 @@ use crate::components::perf::{self, lease};
 use crate::components::{Component, Counters, Native, Request, Source};
 use crate::error::{Error, Hot, Result};
 use crate::formula::{Formula, MAX_TERMS};
+use crate::sys::thread::OnThread;
 
 /// Hot calls keep this many words on the stack: twelve shares of twelve terms, with their times.
 const MOST_WORDS: usize = 12 * (MAX_TERMS + 2);
@@ -163,6 +164,14 @@ impl Counters for Shares {
             baseline.store(latest.load(Relaxed), Relaxed);
         }
         Ok(())
+    }
+
+    fn uses_perf(&self) -> bool {
+        self.source.counters().uses_perf()
+    }
+
+    fn check_still_on(&self, opener: Option<OnThread>) -> Hot {
+        self.source.counters().check_still_on(opener)
     }
 
     fn follows_opener(&self) -> bool {

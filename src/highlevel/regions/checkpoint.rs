@@ -2,7 +2,7 @@
 //!
 //! A thread of ours writes them, since a signal handler must not allocate. The handler of SIGTERM waits for it.
 
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use std::{env, process};
 
@@ -10,7 +10,8 @@ use once_cell::race::OnceRef;
 
 use super::settings::warn;
 use crate::library;
-use crate::sys::lock::{Lock, retry_within};
+use crate::machine::HardwareInfo;
+use crate::sys::lock::{Lock, PATIENCE, retry_within};
 use crate::sys::repeater::Repeater;
 use crate::sys::{self, termination};
 
@@ -63,8 +64,13 @@ pub fn interval_from_environment() -> Option<Duration> {
 
 /// Once in a process: has `write` called at each interval, and at SIGTERM.
 pub fn start(interval: Duration, write: impl Fn() + Send + 'static) {
+    // The report has it, and to find it lists folders, for which the C library allocates.
+    let _ = HardwareInfo::host();
     let last = Lock::new(Instant::now());
+    let has_ticked: &AtomicBool = Box::leak(Box::default());
     let tick = move || {
+        has_ticked.store(true, SeqCst);
+        sys::allocator::keep_off_the_heap();
         let _section = library::enter();
         // The process would have ended with the program's last thread.
         if sys::process::is_last_thread() {
@@ -85,6 +91,8 @@ pub fn start(interval: Duration, write: impl Fn() + Send + 'static) {
                 thread,
                 next: OnceRef::new(),
             };
+            // A handler must find the thread past its start-up, which uses the heap.
+            retry_within(PATIENCE, || has_ticked.load(SeqCst).then_some(()));
             let _ = last_writer()
                 .map_or(&FIRST, |last| &last.next)
                 .set(Box::leak(Box::new(writer)));
