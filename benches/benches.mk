@@ -1,17 +1,21 @@
 # The benchmarks. `make -k bench` goes on after a missed target.
 
 BENCH_FLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -pthread $(WARNINGS) -Iinclude
-.PHONY: bench-calls bench-x86 bench-arm64 lint-benches
+.PHONY: bench-calls bench-growth bench-x86 bench-arm64 lint-benches
 
 # No search path is built in: LD_LIBRARY_PATH chooses the library.
 $(BUILD)/benches/%: benches/%.c benches/bench.h $(STAGE)/lib/$(SONAME)
 	@mkdir -p $(@D)
 	@$(CC) $(BENCH_FLAGS) $< -o $@ -Wl,-z,now -L$(STAGE)/lib -lpapi
 
-bench: bench-calls bench-x86 bench-arm64
+bench: bench-calls bench-growth bench-x86 bench-arm64
 
 bench-calls: $(BUILD)/benches/calls $(BUILD)/benches/threads
 	@benches/run $(STAGE)/lib $(BUILD)/benches
+
+bench-growth: $(BUILD)/benches/growth
+	@reports=$$(mktemp -d) && trap 'rm -rf "$$reports"' EXIT && \
+		PAPI_OUTPUT_DIRECTORY=$$reports LD_LIBRARY_PATH=$(STAGE)/lib $<
 
 bench-x86: library command $(BUILD)/benches/instructions $(BUILD)/benches/costs
 	@benches/run-in-guest x86 $(STAGE) $(BUILD)/benches

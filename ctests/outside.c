@@ -39,6 +39,15 @@ static void check_switching(int set, int restarts)
     switch_all(PR_TASK_PERF_EVENTS_DISABLE);
     check_a_run(set);
 
+    /* So soon after a start, the next one may take the counters for on. Then its stop must tell. */
+    restart_often(set, 3);
+    switch_all(PR_TASK_PERF_EVENTS_DISABLE);
+    OK(PAPI_start(set));
+    work();
+    int stopped = PAPI_stop(set, counts);
+    CHECK(stopped == PAPI_ECLOST || (stopped == PAPI_OK && counts[0] >= 500 && counts[1] >= 500));
+    check_a_run(set);
+
     for (int switches_back = 0; switches_back < 2; switches_back++) {
         restart_often(set, restarts);
         OK(PAPI_start(set));

@@ -296,11 +296,15 @@ impl OpenCounters {
         })
     }
 
+    /// For a plain set. Returns whether to enable the siblings too, which would cost a tight loop a tenth of its time.
     #[inline(always)]
-    pub fn note_start(&self) {
-        if self.is_plain && !self.is_direct {
-            self.started_at.store(clock::real_cycles(), Relaxed);
+    pub fn note_start(&self) -> bool {
+        if self.is_direct {
+            return true;
         }
+        let (now, before) = (clock::real_cycles(), self.started_at.load(Relaxed));
+        self.started_at.store(now, Relaxed);
+        now.wrapping_sub(before) >= SHORT_RUN_CYCLES
     }
 
     /// In a forked child, which has none of the pages: lets a call that the fork interrupted find them empty.

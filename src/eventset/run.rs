@@ -49,7 +49,7 @@ impl EventSet {
             return Ok(Started::NeedsCounters);
         };
         match self.open.plain_group() {
-            Some(group) => self.finish_start(run, group.enable()),
+            Some(group) => self.finish_start(run, group.enable(self.open.note_start())),
             None => self.start_others(run),
         }
     }
@@ -176,7 +176,7 @@ impl EventSet {
         let run = seen
             .next_run()
             .leased(may_lease && open.tenant().is_some_and(Tenant::earn));
-        open.note_start();
+
         Ok(Some(run))
     }
 

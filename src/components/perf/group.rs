@@ -121,19 +121,20 @@ impl Group {
 
     /// Fails if the group's clock stands still. Call it only while the group's task or CPU is certain to be running.
     pub fn check_ticking(&self) -> Hot {
-        /// The kernel's clock may be coarser than one read.
-        const MOST_READS: usize = 32;
-        let time = || {
+        // A sibling's clock stops with its leader's, and also if it alone is off.
+        let sibling = self.siblings.last().filter(|_| self.plan.place.task == 0);
+        let time_of =
+            |sibling: &Counter| Ok(sibling.read_with_times().ok().flatten().ok_or(&CLOSED)?[1]);
+        let sibling_ticks = sibling.map(|sibling| check_rising(|| time_of(sibling)));
+        if sibling_ticks == Some(Ok(())) {
+            return Ok(());
+        }
+        // The leader's read names other causes, such as an eviction.
+        check_rising(|| {
             self.add_to_when_settled(&mut [])
                 .map(|()| self.clock.load(Relaxed))
-        };
-        let first = time()?;
-        for _ in 0..MOST_READS {
-            if time()? != first {
-                return Ok(());
-            }
-        }
-        Err(&SWITCHED_OFF)
+        })?;
+        sibling_ticks.unwrap_or(Ok(()))
     }
 
     #[cold]
@@ -181,6 +182,18 @@ impl Group {
     }
 }
 
+fn check_rising(time: impl Fn() -> Hot<u64>) -> Hot {
+    /// The kernel's clock may be coarser than one read.
+    const MOST_READS: usize = 32;
+    let first = time()?;
+    for _ in 0..MOST_READS {
+        if time()? != first {
+            return Ok(());
+        }
+    }
+    Err(&SWITCHED_OFF)
+}
+
 fn add(words: &mut [u64], word: usize, amount: u64) {
     if let Some(total) = words.get_mut(word) {
         *total = total.wrapping_add(amount);
@@ -193,8 +206,14 @@ pub struct PlainGroup<'a>(pub(super) &'a Group);
 
 impl PlainGroup<'_> {
     #[inline(always)]
-    pub fn enable(self) -> Hot {
-        self.0.leader.enable().map_err(|_| &CLOSED)
+    pub fn enable(self, with_siblings: bool) -> Hot {
+        let leader = &self.0.leader;
+        if with_siblings {
+            leader.enable()
+        } else {
+            leader.enable_alone()
+        }
+        .map_err(|_| &CLOSED)
     }
 
     #[inline(always)]

@@ -196,7 +196,7 @@ impl Opener<'_> {
         leader: Option<&Counter>,
     ) -> Result<Counter> {
         let member = &plan.members[index];
-        let as_sibling = |spec: &Spec| plan.sibling_attributes(spec, inherit);
+        let as_sibling = |spec: &Spec| spec.timed_attributes(inherit);
         let as_leader = |spec: &Spec| {
             let mut attributes = plan.leader_attributes(spec, inherit);
             attributes.set_enable_on_exec(self.request.settings.from_exec.into());

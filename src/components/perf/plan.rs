@@ -216,16 +216,9 @@ impl GroupPlan {
             .filter(Spec::is_core)
     }
 
-    pub fn sibling_attributes(&self, spec: &Spec, inherit: Inherit) -> Attributes {
-        match self.reads_singly {
-            true => spec.timed_attributes(inherit),
-            false => spec.attributes(inherit),
-        }
-    }
-
     /// A pinned group that cannot have its counters fails its reads, instead of giving less.
     pub fn leader_attributes(&self, spec: &Spec, inherit: Inherit) -> Attributes {
-        let mut attributes = self.sibling_attributes(spec, inherit);
+        let mut attributes = spec.timed_attributes(inherit);
         attributes.set_disabled(1);
         attributes.set_pinned((!self.is_multiplexed()).into());
         if !self.reads_singly {

@@ -172,6 +172,12 @@ impl Counter {
         Ok(())
     }
 
+    /// Quicker, but a sibling that has been disabled stays so.
+    #[inline(always)]
+    pub fn enable_alone(&self) -> Result<(), Errno> {
+        switch(self.fd, bindings::ENABLE, 0)
+    }
+
     /// For a counter that will never be dropped.
     pub fn close(&self) {
         let intact = self.is_intact();
