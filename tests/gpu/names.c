@@ -19,7 +19,8 @@ TEST(names_in_both_spellings_and_their_refusals)
     CHECK_STR(info_of(same[0]).units, "byte/second");
     CHECK_CONTAINS(info_of(same[0]).note, ":double");
     CHECK_EQ(info_of(DRAM_READ ":double").data_type, PAPI_DATATYPE_FP64);
-    CHECK_STR(info_of(DRAM_READ ".sum").note, "");
+    CHECK(!strstr(info_of(DRAM_READ ".sum").note, ":double"));
+    CHECK_CONTAINS(info_of(DRAM_READ ".sum").note, "pauses inside each read");
     CHECK_CONTAINS(info_of("PAPI_CUDA_FP64_OPS").note, "CUDA graph");
     CHECK_STR(name_of(code_of("cuda:::lts__t_sector_hit_rate.pct")), "cuda:::lts__t_sector_hit_rate:stat=pct:device=0");
     CHECK_STR(name_of(code_of("cuda:::fbsp.triagecompute.dramc__cycles_elapsed.max")),

@@ -29,6 +29,7 @@ const DOUBLE: Qualifier = Qualifier {
 };
 
 const GRAPHS: &str = "Kernels that a CUDA graph launches are not counted.";
+const PAUSES: &str = "Counting pauses inside each read, so that time, and what another thread launches in it, may be missing.";
 const ROUNDED: &str = "It is rounded to a whole number, unless :double is added.";
 const NOT_A_SUM: &str = "It is over all the time since the start or the last reset, so PAPI_accum and regions cannot split it.";
 const CONSTANT: &str =
@@ -203,6 +204,7 @@ impl<'a> Parsed<'a> {
             (GRAPHS, base.name.contains("_sass_")),
             (ROUNDED, !is_double && (!ending.grows || stat == "avg")),
             (NOT_A_SUM, !metric.adds_up && stat != "max_rate"),
+            (PAUSES, stat != "max_rate"),
         ];
         let mut note = String::new();
         for (caveat, _) in caveats.into_iter().filter(|(_, applies)| *applies) {
