@@ -6,7 +6,7 @@ GPU := $(BUILD)/tests/gpu
 # One of the headers includes C++'s <string>, and uses nothing of it.
 NVIDIA_HEADERS := -isystem $(PAPIX_TEST_NVIDIA)/include -isystem $(GPU)/include
 RECORDINGS := $(CURDIR)/tests/gpu
-.PHONY: test-gpu bench-gpu
+.PHONY: test-gpu bench-gpu bench-gpu-host
 
 $(GPU)/include/string:
 	@mkdir -p $(@D) && touch $@
@@ -49,3 +49,6 @@ $(GPU)/bench: benches/gpu.c benches/bench.h $(GPU)/work.o $(STAGE)/lib/$(SONAME)
 
 bench-gpu: $(GPU)/bench
 	@$<
+
+bench-gpu-host: $(GPU)/bench $(STAND_INS)
+	@LD_LIBRARY_PATH=$(GPU)/stand-ins PAPI_CUDA_CUPTI=$(GPU)/stand-ins/cupti.so $< host
