@@ -132,7 +132,18 @@ TEST(each_gpu_has_its_own_chips_events)
     REFUSES(PAPI_query_named_event(DRAM_READ ":device=2"), PAPI_ENOEVNT, "GPU 2 is a GB202");
     REFUSES(PAPI_query_named_event(DRAM_READ ":device=3"), PAPI_ENOSUPP, "does not know");
     OK(PAPI_query_named_event("PAPI_CUDA_FP8_OPS"));
-    REFUSES(PAPI_query_named_event("PAPI_CUDA_FP8_OPS:device=2"), PAPI_ENOEVNT, "no counter for it");
+    OK(PAPI_query_named_event("PAPI_CUDA_FP8_OPS:device=2"));
     /* The passes are each GPU's own. */
     set_with(DRAM_READ ".sum", "PAPI_CUDA_FP32_OPS:device=2");
+}
+
+TEST(presets_follow_each_chips_instructions)
+{
+    pretend_gpus("GB100,GA100");
+    CHECK_CONTAINS(info_of("PAPI_CUDA_FP32_OPS").name[5], "op_ffma2_");
+    CHECK_CONTAINS(info_of("PAPI_CUDA_FP32_FMA").name[1], "op_ffma2_");
+    set_with("PAPI_CUDA_FP16_OPS", "PAPI_CUDA_FP32_OPS", "PAPI_CUDA_FP64_OPS");
+    OK(PAPI_query_named_event("PAPI_CUDA_FP32_OPS:device=1"));
+    CHECK_CONTAINS(info_of("PAPI_CUDA_FP16_TC_OPS:device=1").note, "Approximate:");
+    REFUSES(PAPI_query_named_event("PAPI_CUDA_FP8_OPS:device=1"), PAPI_ENOEVNT, "no counter for it");
 }

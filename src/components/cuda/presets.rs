@@ -35,27 +35,31 @@ pub static PRESETS: [Preset; 13] = [
     preset("PAPI_CUDA_FP64_TC_OPS", "Tensor FP64 operations", "Double-precision operations of the tensor cores"),
 ];
 
-const SHARED_FMA: &str =
-    "The GPU counts FP16 and BF16 together, and an instruction on a pair of values as one.";
+const SHARED_FMA: &str = "Approximate: the GPU counts FP16 and BF16 together, and an instruction on a pair of values as one.";
+const NO_TF32: &str = "It leaves out the tensor cores: see PAPI_CUDA_TF32_TC_OPS.";
+const NO_FP16_SUMS: &str = "Approximate: it leaves out the instructions that accumulate in FP16.";
 
 /// For each preset its formulas and their notes, the best first. `@` begins the name of an instruction, and `%` the
-/// rest of a name of the tensor cores.
+/// rest of a name of the tensor cores. Blackwell's instructions that end in 2 work on a pair of values.
 #[rustfmt::skip]
 static FORMULAS: [&[(&str, &str)]; PRESETS.len()] = [
     &[("@hfma", SHARED_FMA)],
     &[("@hfma", SHARED_FMA)],
-    &[("@ffma", "")],
+    &[("@ffma + 2 * @ffma2", ""), ("@ffma", "")],
     &[("@dfma", "")],
-    &[("@hfma + @ffma + @dfma", "")],
-    &[("%src_fp8", "")],
+    &[("@hfma + @ffma + 2 * @ffma2 + @dfma", ""), ("@hfma + @ffma + @dfma", "")],
+    &[("%src_fp8", ""), ("%src_fp8_dst_fp16 + %src_fp8_dst_fp32", ""), ("%src_fp8_dst_fp32", NO_FP16_SUMS)],
     &[("2 * @hadd + 2 * @hmul + 4 * @hfma", "Approximate: it includes BF16, and takes each instruction to work on a pair of values. It leaves out the tensor cores.")],
-    &[("@fadd + @fmul + 2 * @ffma", "It leaves out the tensor cores: see PAPI_CUDA_TF32_TC_OPS.")],
+    &[
+        ("@fadd + @fmul + 2 * @ffma + 2 * @fadd2 + 2 * @fmul2 + 4 * @ffma2", NO_TF32),
+        ("@fadd + @fmul + 2 * @ffma", NO_TF32),
+    ],
     &[("@dadd + @dmul + 2 * @dfma", "It leaves out the tensor cores, which matrix libraries use: see PAPI_CUDA_FP64_TC_OPS.")],
     &[
         ("%src_fp16", ""),
         ("%src_fp16_dst_fp16 + %src_fp16_dst_fp32", ""),
-        ("%op_hgmma_src_fp16 + %op_hmma_src_fp16_dst_fp32", "It leaves out the mma instructions that accumulate in FP16, which need a second pass."),
-        ("%src_fp16_dst_fp32", "It leaves out the instructions that accumulate in FP16."),
+        ("%op_hgmma_src_fp16 + %op_hmma_src_fp16_dst_fp32", "Approximate: it leaves out the mma instructions that accumulate in FP16, which need a second pass."),
+        ("%src_fp16_dst_fp32", NO_FP16_SUMS),
     ],
     &[("%src_bf16_dst_fp32", "")],
     &[("%src_tf32_dst_fp32", "")],
@@ -87,17 +91,17 @@ pub fn definitions(gpus: &Gpus, position: usize, qualifiers: &str) -> Result<Vec
     let mut definitions = Vec::new();
     for (formula, note) in FORMULAS[position] {
         let mut definition = Definition::parse_named(formula, note)?;
-        if definition.terms.len() > 1 && !["sum", "avg"].contains(&stat) {
-            return Err(Error::no_event(format!(
-                "It adds several counts, so `stat={stat}` would mean nothing."
-            )));
-        }
         let bases = Vec::from_iter(definition.terms.iter().map(|term| base_name(term)));
         if (bases.iter()).all(|name| {
             gpus.catalog
                 .find(name)
                 .is_some_and(|base| base.is_on(device))
         }) {
+            if bases.len() > 1 && !["sum", "avg"].contains(&stat) {
+                return Err(Error::no_event(format!(
+                    "It adds several counts, so `stat={stat}` would mean nothing."
+                )));
+            }
             let event =
                 |base: &String| format!("cuda:::{base}:stat={stat}:device={device}{double}");
             definition.terms = bases.iter().map(event).collect();
