@@ -27,15 +27,22 @@ class Rules:
     joins: dict[str, Optional[int]] = field(default_factory=dict)
 
 
+def are_synonyms(one: str, other: str, answers: dict[Masks, Answer]) -> bool:
+    """libpfm4 takes two names of one mask for one mask, which says nothing about its class.
+
+    Two default masks also give the same answer, but each is then in the other's full name.
+    """
+    first, second = answers[(one,)], answers[(other,)]
+    return bool(first and second and first[0] == second[0] and not {one, other} <= first[1])
+
+
 def classes_of(masks: list[str], answers: dict[Masks, Answer], defaults: set[str]) -> list[list[str]]:
     def added(mask: str) -> Optional[frozenset[str]]:
         answer = answers[(mask,)]
         return answer and answer[1] & defaults - {mask}
 
     def fits(one: str, other: str) -> Optional[bool]:
-        # libpfm4 takes two names of one mask for one mask, which says nothing about its class.
-        alone = [answers[(mask,)] for mask in (one, other)]
-        if one == other or alone[0] and alone[1] and alone[0][0] == alone[1][0]:
+        if one == other or are_synonyms(one, other, answers):
             return None
         return bool(answers.get((one, other)) or answers.get((other, one)))
 
@@ -96,8 +103,7 @@ def fit_rules(masks: list[str], classes: list[list[str]], answers: dict[Masks, A
     own: dict[str, int] = {}
     by_classes: dict[str, list[tuple[Masks, Answer]]] = {}
     for chosen, answer in answers.items():
-        are_synonyms = len(chosen) > 1 and len({alone.get(mask, mask) for mask in chosen}) < len(chosen)
-        if all(mask in letter for mask in chosen) and not are_synonyms:
+        if all(mask in letter for mask in chosen) and not (len(chosen) == 2 and are_synonyms(*chosen, answers)):
             by_classes.setdefault("".join(sorted({letter[mask] for mask in chosen})), []).append((chosen, answer))
             for mask in chosen if answer else ():
                 own[mask] = own.get(mask, answer[0]) & answer[0]

@@ -121,6 +121,31 @@ PERF_RELATIVES: dict[str, list[str]] = {
     "arm/neoverse-v3": ["arm 0x41 0xd84"],
 }
 
+SECOND_MASK = 1 << 40
+LION_COVE_ERRATA: dict[str, int | None] = {
+    "BR_INST_RETIRED.COND_TAKEN_FWD": 0xC4 + SECOND_MASK,
+    "BR_MISP_RETIRED.COND_TAKEN_FWD": 0xC5 + SECOND_MASK,
+    "BR_MISP_RETIRED.COND_TAKEN_FWD_COST": 0x40C5 + SECOND_MASK,
+    "BR_MISP_RETIRED.COND_TAKEN_BWD_COST": 0x41C5,
+}
+SECOND_MASK_ALONE: dict[str, int | None] = {
+    "MEM_LOAD_L3_MISS_RETIRED.MEMSIDE_CACHE": 0xD3 + SECOND_MASK,
+    "MEM_LOAD_RETIRED.L1_HIT_L1": 0xD1 + SECOND_MASK,
+    "MEM_STORE_RETIRED.MEMSIDE_CACHE": 0x44 + 4 * SECOND_MASK,
+}
+
+# Where perf's list for a core would count something else: the `config` of Intel's own list, or None to leave the name out.
+# perf loses an event's second unit mask if the first is 0, and gives Zen 6's half precision the mask of double precision.
+PERF_ERRATA: dict[tuple[str, str], dict[str, int | None]] = {
+    ("lunarlake", "cpu_core"): LION_COVE_ERRATA | SECOND_MASK_ALONE,
+    ("arrowlake", "cpu_core"): LION_COVE_ERRATA | SECOND_MASK_ALONE,
+    ("pantherlake", "cpu_core"): SECOND_MASK_ALONE
+    | {"BR_INST_RETIRED.FAR_BRANCH": 0xC4 + SECOND_MASK, "BR_MISP_RETIRED.ALL_BRANCHES_TPEBS": 0xC5 + 0x80 * SECOND_MASK},
+    ("pantherlake", "cpu_atom"): {"UOPS_RETIRED.X87": 0xC2 + SECOND_MASK},
+    ("clearwaterforest", "cpu"): {"UOPS_RETIRED.X87": 0xC2 + SECOND_MASK},
+    ("amdzen6", "cpu"): {"fp_ret_sse_avx_ops.scalar_half_flops": None, "fp_ret_sse_avx_ops.packed_half_flops": None},
+}
+
 # Linux counts these models as Zen 5, where perf's map has a catch-all for Zen 6.
 ZEN5_MODELS: range = range(0xD0, 0xD8)
 
@@ -129,7 +154,7 @@ PERF_TABLES: dict[str, str] = {
     "nehalemep": "nhm", "westmereep-sp": "wsm", "silvermont": "slm", "knightslanding": "knl", "bonnell": "atom",
     "sandybridge": "snb", "ivybridge": "ivb", "ivytown": "ivb_ep", "haswell": "hsw", "broadwell": "bdw",
     "skylake": "skl", "skylakex": "skx", "icelake": "icl", "icelakex": "icx", "sapphirerapids": "spr",
-    "graniterapids": "gnr", "sierraforest": "srf", "clearwaterforest": "cwf",
+    "graniterapids": "gnr", "sierraforest": "srf", "grandridge": "grr", "clearwaterforest": "cwf",
     "alderlake_core": "adl_glc", "alderlake_atom": "adl_grt", "meteorlake_core": "mtl_rwc", "meteorlake_atom": "mtl_cmt",
     "lunarlake_core": "lnl_lnc", "lunarlake_atom": "lnl_skt", "arrowlake_lowpower": "arl_cmt",
     "pantherlake_core": "ptl_cgc", "pantherlake_atom": "ptl_dkt",

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Iterator
 
-from cpus import PERF_BOXES, PERF_RELATIVES, PERF_ROLES, PERF_TABLES, ZEN5_MODELS
+from cpus import PERF_BOXES, PERF_ERRATA, PERF_RELATIVES, PERF_ROLES, PERF_TABLES, ZEN5_MODELS
 from event_list import EventList, configs
 
 Entry = dict[str, str]
@@ -107,7 +107,11 @@ def x86_lists(arch: Path) -> Iterator[tuple[str, list[str], list[str]]]:
             unit = entry.get("Unit", "cpu")
             if "EventName" not in entry or number(entry, "Deprecated"):
                 continue
-            if unit == "cpu" or unit in PERF_ROLES:
+            errata = PERF_ERRATA.get((folder, unit), {})
+            if entry["EventName"] in errata:
+                if config := errata[entry["EventName"]]:
+                    units.setdefault(unit, {})[entry["EventName"]] = configs(config)
+            elif unit == "cpu" or unit in PERF_ROLES:
                 units.setdefault(unit, {})[entry["EventName"]] = x86_core_encoding(entry)
             elif unit in PERF_BOXES:
                 units.setdefault(PERF_BOXES[unit], {})[entry["EventName"]] = box_encoding(entry)

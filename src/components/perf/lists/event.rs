@@ -120,15 +120,12 @@ impl ListedEvent {
         };
         masks.sort_by_key(|mask| (mask.class, mask.encoding));
         masks.dedup_by_key(|mask| (mask.class, mask.encoding));
-        if let [
-            Mask {
-                class: None,
-                encoding,
-                ..
-            },
-        ] = masks[..]
-        {
-            return Ok(selector(encoding));
+        let is_one_mask = masks.iter().all(|own| own.encoding == masks[0].encoding);
+        if is_one_mask && self.added_by(&masks).is_none() {
+            masks.truncate(1);
+        }
+        if is_one_mask && masks[0].class.is_none() {
+            return Ok(selector(masks[0].encoding));
         }
         let apart = || Error::no_event("These unit masks cannot be combined. Add each by itself.");
         let mut sum = match (self.added_by(&masks), masks.len()) {

@@ -52,9 +52,6 @@ impl Layout {
             "ldlat" | "fe_thres" if configs[1] == 0 => {
                 "It needs a unit mask that measures a latency."
             }
-            "e" | "i" | "c" if self == Self::Core && configs[0] & 0xf_0000_00ff == 0 => {
-                "A fixed counter cannot take it."
-            }
             _ => {
                 configs[word] = configs[word] & !(limit << shift) | value << shift;
                 return Ok(());

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 /// Event 0 stands for the fixed counters, which its unit mask numbers.
 const REFERENCE_CYCLES: u64 = 0x0300;
 pub const SLOTS: u64 = 0x0400;
+const EDGE_INVERT_AND_COUNTER_MASK: u64 = 0xff84_0000;
 
 /// The events that mean the same on every core, and that any driver schedules rightly.
 const ARCHITECTURAL: [u64; 8] = [
@@ -113,6 +114,9 @@ impl Pmus {
         let cause = match driver {
             _ if is_fixed && number >= 0x0800 => {
                 "Its encoding stands for a fixed counter that no core has, so it would read zero."
+            }
+            _ if is_fixed && encoding.config & EDGE_INVERT_AND_COUNTER_MASK != 0 => {
+                "A fixed counter cannot take `e`, `i` or `c`."
             }
             Some("generic_arch_v5+") if is_fixed && number >= SLOTS => return Ok(()),
             Some(_) => {
