@@ -59,8 +59,10 @@ static void add_two_sockets(void)
 TEST(rapl_counts_each_socket_in_nanojoules_across_wrap_around)
 {
     add_two_sockets();
-    CHECK_STR(listing_of("rapl"), "rapl:::DRAM_ENERGY:PACKAGE0 rapl:::DRAM_ENERGY:PACKAGE1 rapl:::PACKAGE_ENERGY:PACKAGE0 "
-                                  "rapl:::PACKAGE_ENERGY:PACKAGE1 rapl:::PP0_ENERGY:PACKAGE0 rapl:::THERMAL_SPEC:PACKAGE0 ");
+    CHECK_STR(listing_of("rapl"), "rapl:::DRAM_ENERGY:PACKAGE0 rapl:::DRAM_ENERGY:PACKAGE1 rapl:::DRAM_ENERGY_CNT:PACKAGE0 "
+                                  "rapl:::DRAM_ENERGY_CNT:PACKAGE1 rapl:::PACKAGE_ENERGY:PACKAGE0 rapl:::PACKAGE_ENERGY:PACKAGE1 "
+                                  "rapl:::PACKAGE_ENERGY_CNT:PACKAGE0 rapl:::PACKAGE_ENERGY_CNT:PACKAGE1 rapl:::PP0_ENERGY:PACKAGE0 "
+                                  "rapl:::PP0_ENERGY_CNT:PACKAGE0 rapl:::THERMAL_SPEC:PACKAGE0 ");
     PAPI_event_info_t info = info_of("rapl:::PACKAGE_ENERGY:PACKAGE0");
     CHECK_STR(info.units, "nJ");
     CHECK_EQ(info.data_type, PAPI_DATATYPE_UINT64);
@@ -79,6 +81,23 @@ TEST(rapl_counts_each_socket_in_nanojoules_across_wrap_around)
     CHECK_EQ(counts[1], 20 * 1000);
     CHECK_EQ(counts[2], 3 * 1000);
     CHECK(as_double(counts[3]) == 165.5);
+}
+
+TEST(rapl_counts_the_steps_of_the_register_as_upstreams_cnt_events_do)
+{
+    /* What the kernel shows for a value of the register. */
+    const long long before = 4294000000, after = 123456, nanojoules = 61035;
+    add_two_sockets();
+    int set = set_with("rapl:::PACKAGE_ENERGY_CNT:PACKAGE0");
+    long long steps;
+    set_energy("1", before * nanojoules / 1000);
+    OK(PAPI_start(set));
+    set_energy("1", after * nanojoules / 1000);
+    OK(PAPI_stop(set, &steps));
+    CHECK_EQ(steps, (1LL << 32) - before + after);
+    CHECK_STR(info_of("rapl:::PACKAGE_ENERGY_CNT:PACKAGE0").units, "");
+    FAILS(PAPI_query_named_event("rapl:::MINIMUM_POWER_CNT:PACKAGE0"), PAPI_ENOEVNT);
+    CHECK_CONTAINS(PAPIX_last_error(), "does not show");
 }
 
 TEST(the_core_zone_of_an_amd_cpu_is_described_as_one_core)
@@ -158,6 +177,19 @@ TEST(rapl_prefers_the_power_pmu)
     add_two_sockets();
     need_event("power/energy-pkg/");
     check_rate(set_with("rapl:::PACKAGE_ENERGY:PACKAGE1"), 1e9 / (1LL << 32));
+}
+
+TEST(rapl_has_libpfms_name_and_needs_powercap_for_the_unit_of_a_count)
+{
+    add_power_pmu();
+    need_event("power/energy-pkg/");
+    check_rate(set_with("rapl::RAPL_ENERGY_PKG:cpu=0"), 1);
+    FAILS(PAPI_query_named_event("rapl:::PACKAGE_ENERGY_CNT:PACKAGE1"), PAPI_ENOEVNT);
+    CHECK_CONTAINS(PAPIX_last_error(), "intel_rapl_msr");
+    add_two_sockets();
+    /* A step of 2^-30 J, so that the clock gives many. */
+    put("3999999\n", ZONE "0/max_energy_range_uj");
+    check_rate(set_with("rapl:::PACKAGE_ENERGY_CNT:PACKAGE1"), 0.25);
 }
 
 TEST(rapl_falls_back_to_powercap_and_else_gives_both_reasons)

@@ -60,19 +60,29 @@ const RATINGS: [(&str, &str, &str); 2] = [
     ),
 ];
 
+/// Upstream's names for what only the CPU's own registers tell.
+const ONLY_IN_REGISTERS: [&str; 4] = [
+    "THERMAL_SPEC_CNT",
+    "MAXIMUM_POWER_CNT",
+    "MINIMUM_POWER",
+    "MAXIMUM_TIME_WINDOW",
+];
+
 /// Hot calls keep a word for each file on the stack.
 const MOST_FILES: usize = 128;
 
 pub struct Rapl;
 
 /// The two sources of one event's value: the kernel's counter, and powercap's files. Each is a sum, since a package may have several dies.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Meter {
     description: String,
     note: &'static str,
     /// With the joules of one count.
     kernel: Option<(KernelEvent, f64)>,
     files: Vec<Field>,
+    /// The value is in steps of the CPU's register, and not in nanojoules.
+    in_steps: bool,
 }
 
 impl Meter {
@@ -80,6 +90,7 @@ impl Meter {
         let kind = self.files.first().map_or(Kind::Count, |field| field.kind);
         let (units, data_type) = match kind {
             Kind::Millionths => ("W", PAPI_DATATYPE_FP64),
+            _ if self.in_steps => ("", PAPI_DATATYPE_UINT64),
             _ => ("nJ", PAPI_DATATYPE_UINT64),
         };
         Native {
@@ -89,6 +100,24 @@ impl Meter {
             data_type,
             ..Native::new(format!("rapl:::{name}"), self.description.clone(), self)
         }
+    }
+
+    /// The nanojoules of one step of the register, as powercap rounds them. Its range is 2^32 steps.
+    fn step(&self) -> Option<f64> {
+        match self.files.first()?.kind {
+            Kind::Wrapping(modulus) => Some(modulus as f64 * 1e3 / 2f64.powi(32)),
+            _ => None,
+        }
+    }
+
+    /// The same energy as upstream's `_CNT` event gives it.
+    fn counting_steps(&self) -> Option<Self> {
+        let step = self.step()?;
+        Some(Self {
+            description: format!("{} In steps of {step:.0} nJ.", self.description),
+            in_steps: true,
+            ..self.clone()
+        })
     }
 
     /// Whether this user has the permission for one of its sources.
@@ -174,21 +203,17 @@ fn meters() -> Result<BTreeMap<String, Meter>> {
                 meter.files.push(field);
             }
         }
-        meters.extend(by_package.into_iter().map(|(package, meter)| {
+        for (package, mut meter) in by_package {
             let user = if meter.note == ONE_CORE {
                 "one core"
             } else {
                 user
             };
-            let description = format!("Energy used by {user} of package {package}.");
-            (
-                format!("{name}:PACKAGE{package}"),
-                Meter {
-                    description,
-                    ..meter
-                },
-            )
-        }));
+            meter.description = format!("Energy used by {user} of package {package}.");
+            let steps = meter.counting_steps();
+            meters.extend(steps.map(|own| (format!("{name}_CNT:PACKAGE{package}"), own)));
+            meters.insert(format!("{name}:PACKAGE{package}"), meter);
+        }
     }
     for (name, meaning, file) in RATINGS {
         for (package, field) in zones
@@ -257,7 +282,18 @@ impl Component for Rapl {
 
     fn resolve(&self, name: &str) -> Result<Native> {
         let mut meters = meters()?;
-        let Some((name, meter)) = meters.remove_entry(&name.to_ascii_uppercase()) else {
+        let wanted = name.to_ascii_uppercase();
+        let Some((name, meter)) = meters.remove_entry(&wanted) else {
+            if ONLY_IN_REGISTERS.iter().any(|own| wanted.starts_with(own)) {
+                return Err(Error::no_event(format!(
+                    "{name} is in a register of the CPU that the kernel does not show."
+                )));
+            }
+            if meters.contains_key(&wanted.replace("_CNT", "")) {
+                return Err(Error::no_event(format!(
+                    "{name} needs the register's unit, which only powercap tells: load intel_rapl_msr, or leave out _CNT."
+                )));
+            }
             return Err(unknown_name(
                 self.descriptor(),
                 name,
@@ -273,8 +309,20 @@ impl Component for Rapl {
 
     fn open(&self, request: &Request) -> Result<Source> {
         let (mut kernel, mut fields, mut words_of_fields) = (Vec::new(), Vec::new(), Vec::new());
+        let mut steps = Vec::new();
         for (word, meter) in request.selectors::<Meter>()?.into_iter().enumerate() {
-            match meter.open(&request.natives[word].name)? {
+            let counter = meter.open(&request.natives[word].name)?;
+            steps.push(
+                meter
+                    .step()
+                    .filter(|_| meter.in_steps)
+                    .map(|step| match counter {
+                        // The kernel's counter has the exact step, which is a power of two in joules.
+                        Some(_) => 1e9 * (step / 1e9).log2().round().exp2(),
+                        None => step,
+                    }),
+            );
+            match counter {
                 Some(counter) => kernel.push((word, counter)),
                 None => {
                     fields.extend(&meter.files);
@@ -293,6 +341,7 @@ impl Component for Rapl {
             kernel,
             files,
             words_of_fields,
+            steps,
         })))
     }
 
@@ -341,6 +390,8 @@ struct Energy {
     kernel: Vec<(usize, Scaled)>,
     files: Reader,
     words_of_fields: Vec<usize>,
+    /// For each word that counts steps of the register, the nanojoules of one.
+    steps: Vec<Option<f64>>,
 }
 
 impl Energy {
@@ -366,6 +417,9 @@ impl Counters for Energy {
             if let Some(sum) = words.get_mut(word) {
                 *sum = sum.wrapping_add(value?);
             }
+        }
+        for (word, step) in words.iter_mut().zip(&self.steps) {
+            *word = step.map_or(*word, |step| (*word as f64 / step).round() as u64);
         }
         Ok(())
     }
