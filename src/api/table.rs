@@ -65,7 +65,10 @@ impl CpuTable {
     /// The native events that the table defines, and those of the built-in lists for the first CPU that it serves.
     pub fn native_events(self) -> impl Iterator<Item = EventInfo> {
         let mut names = Vec::from_iter(self.0.native_names().map(str::to_owned));
-        for event in lists::for_table(self.0).into_iter().flat_map(List::events) {
+        for event in lists::for_table(self.0.name)
+            .into_iter()
+            .flat_map(List::events)
+        {
             names.push(event.name.to_owned());
             names.extend(
                 event

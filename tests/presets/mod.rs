@@ -1,6 +1,7 @@
 //! Presets, formulas and the files that define events.
 
 mod formulas;
+mod lists;
 mod tables;
 mod upstream;
 mod user_files;

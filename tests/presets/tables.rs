@@ -39,7 +39,20 @@ fn each_cpu_finds_its_table() {
         (intel(0xb7), Efficient, Some("adl_grt")),
         (intel(0xc5), Performance, Some("lnl_lnc")),
         (intel(0xc5), LowPower, Some("arl_cmt")),
-        (intel(0x1a), Only, None),
+        (intel(0x1a), Only, Some("nhm")),
+        (intel(0x5c), Only, None),
+        (intel(0xaf), Only, Some("srf")),
+        (intel(0xd7), Only, Some("adl_glc")),
+        (intel(0xe5), LowPower, Some("ptl_dkt")),
+        (x86(X86Vendor::Intel, 18, 1), Efficient, Some("nvl_arw")),
+        (
+            x86(X86Vendor::Hygon, 0x18, 1),
+            Only,
+            Some("amd64_fam17h_zen1"),
+        ),
+        (amd(0x1a, 0xd0), Only, Some("amd64_fam1ah_zen5")),
+        (amd(0x1a, 0xd8), Only, Some("amd64_fam1ah_zen6")),
+        (arm(0x6d, 0xd49), Only, Some("arm_n2")),
         (amd(0x19, 0x01), Only, Some("amd64_fam19h_zen3")),
         (amd(0x19, 0x11), Only, Some("amd64_fam19h_zen4")),
         (amd(6, 0x55), Only, None),
@@ -95,6 +108,18 @@ fn a_users_table_overrides_and_extends() {
         let total = &table.definitions(index_of("papi_tlb_tl").unwrap())[0];
         assert_eq!(total.formula.evaluate(|i| [50, 8, 1][i], 0.0), 85);
     }
+}
+
+#[test]
+fn a_formula_may_use_the_lists_and_an_event_may_be_absent() {
+    let text = format!(
+        "{SAMPLE}absent L1D PAPI_L1_DCM PAPI_L2_DCA\npreset PAPI_SYC_INS = MACHINE_CLEARS:COUNT\n"
+    );
+    let registry = registry_with(text).unwrap();
+    let table = registry.by_name("mine").unwrap().unwrap();
+    assert!(table.defines(index_of("PAPI_SYC_INS").unwrap()));
+    assert!(table.native_names().all(|name| !name.starts_with("L1D:")));
+    assert_eq!(table.native("L1D:REPLACEMENT"), None);
 }
 
 #[test]

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use crate::components::perf::lists;
+use crate::components::perf::resolver::listed_for;
 use crate::components::perf::table::{Table, TableRegistry};
 use crate::components::preset;
 use crate::events::user_file;
@@ -13,10 +15,7 @@ use crate::formula::Definition;
 
 type Configs = (u64, u64);
 
-/// The Intel tables that libpfm4 4.13 has no PMU for.
-const NEWER_THAN_LIBPFM: [&str; 5] = ["arl_cmt", "mtl_rwc", "mtl_cmt", "lnl_lnc", "lnl_skt"];
-
-fn upstream() -> PathBuf {
+pub fn upstream() -> PathBuf {
     let variable = |name| {
         env::var_os(name)
             .filter(|v| !v.is_empty())
@@ -44,24 +43,22 @@ fn pmus(table: &Table) -> impl Iterator<Item = &'static str> + '_ {
         .chain(table.aliases.iter().copied())
 }
 
+/// Compiles one of the project's C files against upstream's libpfm4.
+pub fn built_with_libpfm(source: &str) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
+    let program = (env::current_exe().unwrap()).with_file_name(source.file_stem().unwrap());
+    let mut cc = Command::new("cc");
+    cc.arg(source).arg("-o").arg(&program);
+    cc.args(["-Wall", "-Wextra", "-Werror", "-lpfm"]);
+    cc.arg("-I").arg(upstream().join("include"));
+    cc.arg("-L").arg(upstream().join("lib"));
+    assert!(cc.status().unwrap().success());
+    program
+}
+
 fn libpfm_encodings(prefix: &Path, pmu: &str, names: &[&str]) -> BTreeMap<String, Configs> {
     static ENCODER: OnceLock<PathBuf> = OnceLock::new();
-    let encoder = ENCODER.get_or_init(|| {
-        let program = env::current_exe().unwrap().with_file_name("pfm-encode");
-        let mut cc = Command::new("cc");
-        cc.arg(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/tests/presets/encode.c"
-        ));
-        cc.args(["-Wall", "-Wextra", "-Werror", "-lpfm", "-o"])
-            .arg(&program);
-        cc.arg("-I")
-            .arg(prefix.join("include"))
-            .arg("-L")
-            .arg(prefix.join("lib"));
-        assert!(cc.status().unwrap().success());
-        program
-    });
+    let encoder = ENCODER.get_or_init(|| built_with_libpfm("tests/presets/encode.c"));
     let mut run = Command::new(encoder);
     run.env("LD_LIBRARY_PATH", prefix.join("lib"))
         .env("LIBPFM_FORCE_PMU", pmu);
@@ -78,8 +75,9 @@ fn libpfm_encodings(prefix: &Path, pmu: &str, names: &[&str]) -> BTreeMap<String
 
 fn our_encoding(table: &Table, name: &str) -> Option<Configs> {
     let ours = spellings().find(|s| s.1 == name).map(|s| s.0);
-    let event = table.native(name).or_else(|| table.native(ours?))?;
-    Some((event.config, event.config1))
+    let event = table.native(name).or_else(|| table.native(ours?));
+    let listed = || listed_for(table, name).map(|[config, config1, _]| (config, config1));
+    event.map(|own| (own.config, own.config1)).or_else(listed)
 }
 
 /// Asserts that `found` is exactly what differences.txt lists for its PMUs, among presets or among native events.
@@ -112,7 +110,8 @@ fn x86_encodings_are_libpfms() {
     let registry = TableRegistry::built_in();
     let mut found = BTreeMap::new();
     for table in registry.all().unwrap() {
-        if table.name.starts_with("arm_") || NEWER_THAN_LIBPFM.contains(&table.name) {
+        let is_known = (lists::for_table(table.name).iter()).any(|list| !list.is_vendors());
+        if table.name.starts_with("arm_") || !is_known {
             continue;
         }
         let terms = (0..crate::components::preset::COUNT)
@@ -182,10 +181,10 @@ fn weights(
 
 #[test]
 #[ignore = "needs upstream PAPI, which `make deps` installs"]
-fn formulas_are_upstreams() {
+fn formulas_are_upstreams_and_no_preset_is_lost() {
     let prefix = upstream();
     let registry = TableRegistry::built_in();
-    let mut found = BTreeMap::new();
+    let (mut found, mut lost) = (BTreeMap::new(), Vec::new());
     for table in registry.all().unwrap() {
         for pmu in pmus(table) {
             let file = user_file::parse_file(&prefix.join("share/papi/papi_events.csv"), &[pmu]);
@@ -200,6 +199,13 @@ fn formulas_are_upstreams() {
                 };
                 let wanted = weights(definition, encode);
                 let ours = table.definitions(index);
+                // Upstream has some definitions whose events its own libpfm4 lacks.
+                if wanted.is_none() && ours.is_empty() {
+                    continue;
+                }
+                if ours.is_empty() {
+                    lost.push(format!("{pmu} {name}"));
+                }
                 let is_same = |ours| weights(ours, |name| our_encoding(table, name)) == wanted;
                 if !ours.iter().any(is_same) {
                     let ours = ours.first().map(|d| &d.terms);
@@ -212,4 +218,5 @@ fn formulas_are_upstreams() {
         }
     }
     assert_listed(&found, true);
+    assert!(lost.is_empty(), "only upstream has {lost:?}");
 }

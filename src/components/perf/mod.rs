@@ -2,6 +2,7 @@
 
 mod capacity;
 mod counters;
+mod cpu_match;
 mod diagnosis;
 pub mod encoding;
 mod filter;

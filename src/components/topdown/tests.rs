@@ -31,31 +31,6 @@ fn of_counts(fake: &Fake, counts: &[(u64, u32)]) -> Vec<f64> {
     })
 }
 
-fn with_register(mut fake: Fake, pmu: &str, shares: usize) -> Fake {
-    let names = [
-        "retiring",
-        "bad-spec",
-        "fe-bound",
-        "be-bound",
-        "heavy-ops",
-        "br-mispredict",
-        "fetch-lat",
-        "mem-bound",
-    ];
-    fake = fake.pmu(pmu, 4, &[("events/slots", "event=0x00,umask=0x4")]);
-    for (byte, name) in names.iter().enumerate().take(shares) {
-        fake = fake.pmu(
-            pmu,
-            4,
-            &[(
-                &format!("events/topdown-{name}"),
-                &format!("event=0x00,umask={:#x}", 0x80 + byte),
-            )],
-        );
-    }
-    fake
-}
-
 const REGISTER: [(u64, u32); 9] = [
     (0x0400, 1000),
     (0x8000, 400),
@@ -71,14 +46,14 @@ const BOTH_LEVELS: [f64; 12] = [40., 10., 20., 30., 5., 8., 15., 21., 35., 2., 5
 
 #[test]
 fn the_register_gives_one_level_on_ice_lake_and_two_from_golden_cove_on() {
-    let ice_lake = of_counts(&with_register(Fake::intel(0x6a), "cpu", 4), &REGISTER);
+    let ice_lake = of_counts(&Fake::intel(0x6a).with_register("cpu", 4), &REGISTER);
     assert_eq!(
         (&ice_lake[..4], &ice_lake[4..]),
         (&BOTH_LEVELS[..4], &[NONE; 8][..])
     );
     for model in [0x8f, 0xcf, 0xad] {
         assert_eq!(
-            of_counts(&with_register(Fake::intel(model), "cpu", 8), &REGISTER),
+            of_counts(&Fake::intel(model).with_register("cpu", 8), &REGISTER),
             BOTH_LEVELS
         );
     }
@@ -162,7 +137,7 @@ fn a_hybrid_cpu_weighs_each_kind_of_core_by_its_slots() {
         (0x7271, 250),
     ];
     let found = shares(
-        &with_register(Fake::alder_lake(), "cpu_core", 8),
+        &Fake::alder_lake().with_register("cpu_core", 8),
         |pmu_type, config| {
             let counts: &[(u64, u32)] = if pmu_type == ATOM_TYPE {
                 &small

@@ -29,7 +29,7 @@ use once_cell::race::OnceBox;
 pub use event::{Configs, ListedEvent, Selector};
 pub use modifiers::Layout;
 
-use super::table::{self, CoreRole};
+use super::cpu_match::{CoreRole, matches};
 use crate::machine::cpu::Identity;
 use crate::machine::cpulist;
 use crate::text::first_word;
@@ -69,14 +69,14 @@ impl List {
         self.lines("box").next()
     }
 
-    fn serves(&self, cpu: &Identity, role: CoreRole) -> bool {
+    pub fn serves(&self, cpu: &Identity, role: CoreRole) -> bool {
         let has_stepping = |list: &str| match *cpu {
             Identity::X86 { stepping, .. } => {
                 cpulist::parse(list).is_some_and(|steppings| steppings.contains(&stepping))
             }
             _ => false,
         };
-        (self.lines("match")).any(|line| table::matches(line, cpu, role) == Ok(true))
+        (self.lines("match")).any(|line| matches(line, cpu, role) == Ok(true))
             && self.lines("steppings").all(has_stepping)
     }
 
@@ -104,6 +104,12 @@ impl List {
     pub fn event(&self, name: &str) -> Option<&ListedEvent> {
         (self.events().iter()).find(|event| event.name.eq_ignore_ascii_case(name))
     }
+
+    /// Whether it encodes `EVENT[:MASK]...`.
+    pub fn takes(&self, name: &str) -> bool {
+        let words = Vec::from_iter(name.split(':'));
+        (self.event(words[0])).is_some_and(|event| event.select(&words[1..], |_| None).is_ok())
+    }
 }
 
 /// libpfm4's lists come first, as upstream would read a name, and the vendors' last.
@@ -126,9 +132,9 @@ pub fn for_cpu(cpu: &Identity, role: CoreRole) -> Vec<&'static List> {
 }
 
 /// The core's lists of the first CPU that a table serves: libpfm4's, and the vendor's.
-pub fn for_table(table: &table::Table) -> Vec<&'static List> {
-    let is_named = |list: &&List| list.names().any(|name| name == table.name);
-    let is_shown = |list: &&List| list.lines("table").any(|name| name == table.name);
+pub fn for_table(table: &str) -> Vec<&'static List> {
+    let is_named = |list: &&List| list.names().any(|name| name == table);
+    let is_shown = |list: &&List| list.lines("table").any(|name| name == table);
     let mut libpfms = all().iter().filter(is_named);
     let mut vendors = all().iter().filter(|list| list.is_vendors());
     Vec::from_iter(libpfms.next().into_iter().chain(vendors.find(is_shown)))

@@ -39,6 +39,18 @@ impl Fake {
         })
     }
 
+    /// Gives a core PMU the first `shares` bytes of Intel's top-down register.
+    pub fn with_register(self, pmu: &str, shares: usize) -> Self {
+        let names =
+            "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound";
+        let fake = self.pmu(pmu, 4, &[("events/slots", "event=0x00,umask=0x4")]);
+        let masks = (0x80..).zip(names.split(' ')).take(shares);
+        masks.fold(fake, |fake, (mask, name)| {
+            let file = format!("events/topdown-{name}");
+            fake.pmu(pmu, 4, &[(&file, &format!("event=0x00,umask={mask:#x}"))])
+        })
+    }
+
     /// A virtual machine that hides its PMU.
     pub fn x86_without_pmu(vendor: &str, family: u32, model: u32) -> Self {
         Self::with_cpuinfo(&format!(

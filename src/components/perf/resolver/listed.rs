@@ -74,7 +74,7 @@ pub fn listed_for(table: &Table, name: &str) -> Option<Configs> {
         return None;
     };
     in_first(
-        lists::for_table(table).into_iter(),
+        lists::for_table(table.name).into_iter(),
         Some(table),
         event,
         &attributes,
@@ -95,7 +95,7 @@ impl CorePmu {
                 .filter(|_| !found.iter().any(|list| is_of_model(list)))
             {
                 // A user's table may give a CPU that no list knows the name of one that it resembles.
-                found.splice(..0, lists::for_table(table));
+                found.splice(..0, lists::for_table(table.name));
             }
             Box::new(found)
         })

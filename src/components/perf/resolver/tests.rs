@@ -71,7 +71,7 @@ fn each_cpu_gets_its_table() {
         (0x6a, "icx"),
         (0xcf, "spr"),
         (0xad, "gnr"),
-        (0x1a, "generic"),
+        (0x5c, "generic"),
     ] {
         assert_eq!(Fake::intel(model).tables(), [table]);
     }
@@ -398,7 +398,7 @@ fn l3_misses_on_neoverse_are_those_of_the_system_cache() {
         assert_eq!(server.preset_encodings("PAPI_L3_TCH"), None);
     }
     let without = Fake::arm(&[0xd4f], &events[..3]);
-    assert!(without.preset_note("PAPI_L3_DCM").contains("Includes hits"));
+    assert!(without.preset_note("PAPI_L3_DCM").contains("includes hits"));
 }
 
 #[test]
@@ -464,7 +464,7 @@ fn sysfs_tells_which_generic_events_to_list() {
 
 #[test]
 fn an_unknown_cpu_keeps_the_generic_events() {
-    let unknown = Fake::intel(0x1a);
+    let unknown = Fake::intel(0x5c);
     assert_eq!(unknown.preset_encodings("PAPI_TOT_INS").unwrap(), [(0, 1)]);
     assert_eq!(unknown.preset_encodings("PAPI_FP_OPS"), None);
 }

@@ -13,16 +13,6 @@ pub(super) const MAX_NESTING: usize = 4;
 /// The most alternatives kept for one preset.
 pub(super) const MAX_ALTERNATIVES: usize = 4;
 
-/// Which of a CPU's core PMUs is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CoreRole {
-    /// The CPU shows one kind of core.
-    Only,
-    Performance,
-    Efficient,
-    LowPower,
-}
-
 /// The counters that a hardware thread has, by the vendor's manual. A hypervisor or a watchdog may leave fewer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
@@ -120,6 +110,13 @@ impl Table {
         self.events.push(entry);
     }
 
+    /// Forgets an event with all its unit masks. Returns whether there was one.
+    pub(super) fn remove(&mut self, event: &str) -> bool {
+        let positions = Vec::from_iter(self.entries_of(event));
+        self.index.retain(|(_, own)| !positions.contains(own));
+        !positions.is_empty()
+    }
+
     /// The positions of an event's entries, the latest first.
     pub(super) fn entries_of(&self, event: &str) -> impl Iterator<Item = usize> {
         let candidates = self
@@ -198,7 +195,7 @@ impl Table {
         entries.map(|(_, entry)| entry.name)
     }
 
-    /// The ways to count a preset, best first. Their terms are this table's events, or `perf::` events.
+    /// The ways to count a preset, best first. Their terms are events of this table or of the lists, or `perf::` events.
     pub fn definitions(&self, preset_index: usize) -> Vec<Definition> {
         // A user's table is checked when it is read, and the built-in ones by the tests.
         self.expand(preset_index, MAX_NESTING).unwrap_or_default()

@@ -11,8 +11,8 @@ mod contents;
 mod parse;
 mod registry;
 
-pub use contents::{CoreRole, Table};
-pub use parse::matches;
+pub use super::cpu_match::{CoreRole, matches};
+pub use contents::Table;
 #[cfg(test)]
 pub use registry::TableRegistry;
 pub use registry::{all, by_name, for_cpu, generic};

@@ -1,10 +1,12 @@
 //! The lines of a CPU table.
 
-use super::contents::{CoreRole, Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
+use super::contents::{Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
+use crate::components::perf::cpu_match::{CoreRole, matches, number, one_of};
+use crate::components::perf::lists;
 use crate::components::preset;
 use crate::error::{Error, Result};
 use crate::formula::Definition;
-use crate::machine::cpu::{Identity, X86Vendor};
+use crate::machine::cpu::Identity;
 use crate::text::{self, first_word, quoted};
 
 /// The most `include` lines followed for one table, which also ends a circle of them.
@@ -64,18 +66,6 @@ impl Keyword {
     }
 }
 
-fn one_of<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|(n, _)| n.eq_ignore_ascii_case(word));
-    found.map(|&(_, value)| value).ok_or_else(|| {
-        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-        Error::invalid(format!(
-            "{} is not one of: {}.",
-            quoted(word),
-            names.join(", ")
-        ))
-    })
-}
-
 impl Source {
     /// The `name`, `title` and `match` lines at the top, which are all that a search reads.
     fn heading(&self, wanted: Keyword) -> impl Iterator<Item = &'static str> {
@@ -98,61 +88,6 @@ impl Source {
     }
 }
 
-/// Whether `VENDOR FAMILY MODELS [ROLES]` or `arm IMPLEMENTER PARTS` names this CPU. A bad line fails on any CPU.
-pub fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
-    let mut words = line.split_whitespace();
-    let (Some(maker), Some(families), Some(models)) = (words.next(), words.next(), words.next())
-    else {
-        return Err(Error::invalid(
-            "A match line needs a vendor, a family and a list of models.",
-        ));
-    };
-    let makers = [
-        ("intel", Some(X86Vendor::Intel)),
-        ("amd", Some(X86Vendor::Amd)),
-        ("hygon", Some(X86Vendor::Hygon)),
-        ("arm", None),
-    ];
-    let maker = one_of(maker, &makers)?;
-    let (same_maker, family, model) = match *cpu {
-        Identity::X86 {
-            vendor,
-            family,
-            model,
-            ..
-        } => (maker == Some(vendor), family, model),
-        Identity::Arm { implementer, part } => (maker.is_none(), implementer, part),
-        Identity::Unknown => (false, 0, 0),
-    };
-    let roles = [
-        ("only", CoreRole::Only),
-        ("performance", CoreRole::Performance),
-        ("efficient", CoreRole::Efficient),
-        ("lowpower", CoreRole::LowPower),
-    ];
-    let mut same_role = words.clone().next().is_none();
-    for word in words {
-        same_role |= one_of(word, &roles)? == role;
-    }
-    Ok(same_maker & same_role & lists(families, family)? & lists(models, model)?)
-}
-
-/// Whether a list such as `0x2a,0x30-0x4f` has `value`. `*` has every value.
-fn lists(list: &str, value: u32) -> Result<bool> {
-    if list == "*" {
-        return Ok(true);
-    }
-    list.split(',').try_fold(false, |found, range| {
-        let (low, high) = range.split_once('-').unwrap_or((range, range));
-        Ok(found | (number(low)?..=number(high)?).contains(&value.into()))
-    })
-}
-
-fn number(word: &str) -> Result<u64> {
-    text::number(word)
-        .ok_or_else(|| Error::invalid(format!("{} is not a number like 60 or 0x3c.", quoted(word))))
-}
-
 /// Builds the table of `sources[index]`. With `thorough`, every formula is parsed and its events are looked up.
 pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> {
     let source = &sources[index];
@@ -164,7 +99,7 @@ pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> 
     let mut builder = Builder {
         table,
         sources,
-        includes: 0,
+        included: Vec::new(),
         lines_read: 0,
     };
     builder.read(index)?;
@@ -177,7 +112,8 @@ pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> 
 struct Builder<'a> {
     table: Table,
     sources: &'a [Source],
-    includes: usize,
+    /// The files that `include` lines have named.
+    included: Vec<usize>,
     lines_read: usize,
 }
 
@@ -209,10 +145,9 @@ impl Builder<'_> {
                 Keyword::Event | Keyword::Mask | Keyword::Correction => self.event(rest, keyword),
                 Keyword::Note => self.note(rest),
                 Keyword::Synonym => self.synonym(rest),
-                Keyword::Absent => rest.split_whitespace().try_for_each(|name| {
-                    self.table.rules.remove(&preset_index(name)?);
-                    Ok(())
-                }),
+                Keyword::Absent => rest
+                    .split_whitespace()
+                    .try_for_each(|name| self.absent(name)),
                 Keyword::Preset | Keyword::Fallback => self.rule(
                     rest,
                     keyword == Keyword::Preset,
@@ -227,8 +162,7 @@ impl Builder<'_> {
     /// A file never includes itself, so a user's `skx.txt` can extend the built-in one. Built-in files include
     /// only each other.
     fn included(&mut self, stem: &str, from: usize) -> Result<usize> {
-        self.includes += 1;
-        if self.includes > MAX_INCLUDES {
+        if self.included.len() == MAX_INCLUDES {
             return Err(Error::invalid(format!(
                 "The table has more than {MAX_INCLUDES} includes, or they form a circle."
             )));
@@ -237,6 +171,7 @@ impl Builder<'_> {
         let found = (self.sources.iter().enumerate()).position(|(index, other)| {
             index != from && may_see(other) && other.stem.eq_ignore_ascii_case(stem)
         });
+        self.included.extend(found);
         found.ok_or_else(|| Error::invalid(format!("No table has the file name {}.", quoted(stem))))
     }
 
@@ -288,6 +223,13 @@ impl Builder<'_> {
                     .to_owned()
                     .into();
             }
+        }
+        Ok(())
+    }
+
+    fn absent(&mut self, name: &str) -> Result<()> {
+        if !self.table.remove(name) {
+            self.table.rules.remove(&preset_index(name)?);
         }
         Ok(())
     }
@@ -353,12 +295,17 @@ impl Builder<'_> {
             let is_generic = term
                 .get(..6)
                 .is_some_and(|p| p.eq_ignore_ascii_case("perf::"));
-            is_generic || preset::index_of(term).is_some() || self.table.native(term).is_some()
+            let of_included = (self.included.iter()).flat_map(|&own| self.sources[own].names());
+            let mut names = [self.table.name].into_iter().chain(of_included);
+            is_generic
+                || preset::index_of(term).is_some()
+                || self.table.native(term).is_some()
+                || names.any(|name| lists::for_table(name).iter().any(|list| list.takes(term)))
         };
         let written = Definition::parse_named(rule.formula, "")?;
         match written.terms.iter().find(|term| !is_known(term)) {
             Some(term) => Err(Error::invalid(format!(
-                "{} is not an event of this table, a preset or a perf:: event. Operators need spaces around them.",
+                "{} is not an event of this table or of its CPU's lists, a preset or a perf:: event. Operators need spaces around them.",
                 quoted(term)
             ))),
             None => Ok(()),

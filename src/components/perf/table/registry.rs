@@ -4,8 +4,9 @@ use std::path::Path;
 
 use once_cell::race::OnceBox;
 
-use super::contents::{CoreRole, Table};
+use super::contents::Table;
 use super::parse::{self, Source};
+use crate::components::perf::cpu_match::CoreRole;
 use crate::error::{Error, Result};
 use crate::machine::cpu::Identity;
 use crate::sys::environment;
@@ -24,13 +25,17 @@ macro_rules! built_in {
     };
 }
 
-/// The first match wins, so `arm_pmuv3` follows the other Arm cores. Files that only serve `include` come last.
+/// The first match wins, so `arm_pmuv3` follows the other Arm cores. A search reads them in this order, so the CPUs that are
+/// most in use come first, and the files that only serve `include` last.
 const BUILT_IN: &[Source] = built_in! {
-    snb ivb ivb_ep hsw bdw skl skx icl icx adl_glc spr gnr mtl_rwc lnl_lnc adl_grt mtl_cmt lnl_skt arl_cmt zen1 zen2 zen3
-    zen4 zen5 arm_ac53 arm_ac57 arm_ac76 arm_n1 arm_v1 arm_n2 arm_v2 arm_a64fx arm_pmuv3 generic
-    sums intel intel_core intel_early intel_bridge intel_haswell intel_avx intel_avx512 intel_retired
-    intel_walks intel_cove intel_atom amd_zen arm_speculative arm_cortex arm_dynamiq
-    arm_neoverse intel_hsw_bdw intel_crestmont
+    spr gnr icx skx zen5 zen4 zen3 zen2 arm_v2 arm_v1 arm_n2 arm_n1 arm_a64fx adl_glc adl_grt mtl_rwc mtl_cmt lnl_lnc lnl_skt
+    arl_cmt ptl_cgc ptl_dkt nvl_cyc nvl_arw srf grr cwf icl skl bdw hsw ivb_ep ivb snb wsm nhm core knl slm atom
+    zen6 zen1 amd_16h amd_15h amd_14h amd_12h amd_10h amd_k8
+    arm_v3 arm_n3 arm_olympus arm_ampereone arm_monaka arm_thunderx2 arm_xgene arm_ac76 arm_ac57 arm_ac53 arm_pmuv3 generic
+    sums intel intel_core intel_early intel_bridge intel_haswell intel_hsw_bdw intel_avx intel_avx512 intel_retired
+    intel_walks intel_cove intel_lion intel_atom intel_crestmont intel_darkmont intel_l3 intel_old intel_fsb
+    intel_nehalem intel_silvermont amd_zen amd_old amd_own_l2 amd_sse arm_speculative arm_cortex arm_dynamiq
+    arm_neoverse arm_fujitsu
 };
 
 pub struct TableRegistry {
@@ -148,6 +153,6 @@ mod tests {
     #[test]
     fn every_file_in_the_folder_is_built_in() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/cpus");
-        assert_eq!(text::files_at(&folder).unwrap().len(), BUILT_IN.len());
+        assert_eq!(folder.read_dir().unwrap().count(), BUILT_IN.len());
     }
 }
