@@ -54,7 +54,7 @@ $(BUILD)/rust.a: FORCE
 	$(CARGO) rustc --package papi-rs --lib --crate-type staticlib --features c-library $(CARGO_FLAGS)
 	@install -C -D -m 644 $(CARGO_OUT)/libpapi.a $@
 
-$(BUILD)/papi.o: $(BUILD)/rust.a scripts/prelink
+$(BUILD)/papi.o: $(BUILD)/rust.a scripts/prelink scripts/startup-functions.txt
 	CROSS=$(CROSS) scripts/prelink $< $@ $(if $(filter release,$(PROFILE)),--strip-debug)
 
 $(STAGE)/lib/libpapi.a: $(BUILD)/papi.o

@@ -1,7 +1,7 @@
 # The benchmarks. `make -k bench` goes on after a missed target.
 
 BENCH_FLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -pthread $(WARNINGS) -Iinclude
-.PHONY: bench-calls bench-growth bench-x86 bench-arm64 lint-benches
+.PHONY: bench-calls bench-growth bench-x86 bench-arm64 startup-functions lint-benches
 
 # No search path is built in: LD_LIBRARY_PATH chooses the library.
 $(BUILD)/benches/%: benches/%.c benches/bench.h $(STAGE)/lib/$(SONAME)
@@ -19,6 +19,9 @@ bench-growth: $(BUILD)/benches/growth
 
 bench-x86: library command $(BUILD)/benches/instructions $(BUILD)/benches/costs
 	@benches/run-in-guest x86 $(STAGE) $(BUILD)/benches
+
+startup-functions: library $(BUILD)/benches/trace-startup
+	benches/list-startup-functions $(STAGE)/lib/$(SONAME) $(BUILD)/benches/trace-startup
 
 ifeq ($(TARGET),$(ARM64))
 bench-arm64: $(BUILD)/benches/instructions

@@ -38,6 +38,20 @@ TEST(hardware_info_agrees_with_the_system)
 #endif
 }
 
+/* The component's information maps a counter's page. That states the clock rate, and spares reading /proc/cpuinfo. */
+TEST(hardware_info_is_the_same_after_the_components)
+{
+    need_guest_with("x86");
+    init_library();
+    CHECK(PAPI_get_component_info(0) != NULL);
+    const PAPI_hw_info_t *info = PAPI_get_hardware_info();
+    char lines[512];
+    snprintf(lines, sizeof lines, "vendor_id\t: %s\ncpu family\t: %d\nmodel\t\t: %d\nmodel name\t: %s\nstepping\t: %d\n",
+             info->vendor_string, info->cpuid_family, info->cpuid_model, info->model_string, info->cpuid_stepping);
+    CHECK_CONTAINS(read_file("/proc/cpuinfo"), lines);
+    CHECK_EQ(info->cpu_max_mhz, 1000);
+}
+
 TEST(hardware_info_in_the_arm64_guest)
 {
     need_guest_with("arm64");

@@ -12,6 +12,7 @@ use crate::sys::host::clock_nsec;
 const MAX_FREQUENCY: &CStr = c"/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq";
 
 static MHZ: AtomicI64 = AtomicI64::new(0);
+static TIME_STAMP_MHZ: AtomicI64 = AtomicI64::new(0);
 
 /// Nanoseconds since 1970. Setting the date after the first call does not move it.
 #[inline]
@@ -59,6 +60,17 @@ pub fn max_mhz() -> i64 {
             _ => measured_mhz().max(1),
         }
     })
+}
+
+/// Takes the rate that a counter's page states. On Arm that is the system counter's, and says nothing about the core.
+pub fn learn_time_stamp_mhz(mhz: u32) {
+    if arch::CPUID.is_some() {
+        TIME_STAMP_MHZ.store(mhz.into(), Relaxed);
+    }
+}
+
+pub(super) fn learnt_time_stamp_mhz() -> Option<u32> {
+    Some(TIME_STAMP_MHZ.load(Relaxed) as u32).filter(|&mhz| mhz > 0)
 }
 
 /// Spares [`max_mhz`] its measurement, unless it has given an answer already.

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::cpulist;
 use crate::abi::PAPI_ESYS;
 use crate::error::{Error, Result};
+use crate::sys::bytes::pieces;
 use crate::sys::root::Root;
 use crate::sys::{arch, valgrind};
 
@@ -13,9 +14,10 @@ pub const CPUS: &str = "sys/devices/system/cpu";
 
 /// The value on the first `key: value` line with this key.
 pub fn field<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    (text.lines())
-        .filter_map(|line| line.split_once(':'))
-        .find_map(|(name, value)| (name.trim() == key).then(|| value.trim()))
+    pieces(text, b'\n').find_map(|line| {
+        let rest = line.trim_ascii_start().strip_prefix(key)?;
+        Some(rest.trim_ascii_start().strip_prefix(':')?.trim())
+    })
 }
 
 /// A decimal number, or a hexadecimal one after `0x`.

@@ -42,12 +42,14 @@ impl HardwareInfo {
             let khz = files::number::<u32>(root, path)?;
             Ok(khz.map(|khz| khz / 1000).filter(|&mhz| mhz > 0))
         };
-        let (processor, cpuid) = (
-            Processor::read(root)?,
-            files::cpuid_of(root).map(cpuid::reader),
-        );
-        let stated_max = mhz("max")?;
-        if let Some(mhz) = stated_max
+        let (stated_max, cpuid) = (mhz("max")?, files::cpuid_of(root).map(cpuid::reader));
+        let known_mhz = stated_max.or_else(clock::learnt_time_stamp_mhz);
+        // The kernel takes long to compose /proc/cpuinfo, and CPUID tells all of it but the clock rate.
+        let of_cpuid = known_mhz
+            .filter(|_| !valgrind::is_running())
+            .and_then(|_| Processor::from_cpuid(root));
+        let processor = of_cpuid.map_or_else(|| Processor::read(root), Ok)?;
+        if let Some(mhz) = known_mhz
             .or(processor.time_stamp_mhz)
             .filter(|_| files::is_live(root))
         {

@@ -80,6 +80,45 @@ impl Processor {
         }
     }
 
+    /// `None` for another machine's tree, and for the vendors whose names the kernel may change.
+    pub fn from_cpuid(root: &Root) -> Option<Self> {
+        const BRAND_LEAVES: [u32; 3] = [0x8000_0002, 0x8000_0003, 0x8000_0004];
+        let (cpuid, identity) = (files::cpuid_of(root)?, Identity::of_host(root).ok()?);
+        let Identity::X86 {
+            vendor,
+            family,
+            model,
+            stepping,
+        } = identity
+        else {
+            return None;
+        };
+        let (vendor, vendor_name) = match vendor {
+            X86Vendor::Intel => (PAPI_VENDOR_INTEL, "GenuineIntel"),
+            X86Vendor::Amd => (PAPI_VENDOR_AMD, "AuthenticAMD"),
+            _ => return None,
+        };
+        // Every x86-64 CPU has these leaves.
+        let brand = BRAND_LEAVES.map(|leaf| cpuid(leaf, 0).map(u32::to_le_bytes));
+        let brand = brand
+            .as_flattened()
+            .as_flattened()
+            .split(|&byte| byte == 0)
+            .next()?;
+        let brand = std::str::from_utf8(brand.trim_ascii())
+            .ok()
+            .filter(|name| !name.is_empty())?;
+        Some(Self {
+            vendor,
+            vendor_name: vendor_name.to_owned(),
+            family,
+            model,
+            stepping,
+            revision: stepping,
+            ..Self::named(brand.to_owned(), identity)
+        })
+    }
+
     pub fn read(root: &Root) -> Result<Self> {
         const PATH: &str = "proc/cpuinfo";
         let cpuinfo = root

@@ -45,7 +45,7 @@ impl Node {
 impl Topology {
     pub fn read(root: &Root) -> Result<Self> {
         let online = online_cpus(root)?;
-        let mut present = files::numbered(root, CPUS, "cpu")?;
+        let mut present = listed_or_numbered(root, CPUS, "present", "cpu")?;
         present.extend(&online);
         present.sort_unstable();
         present.dedup();
@@ -85,7 +85,11 @@ fn groups(
     let mut left: BTreeSet<u32> = online.iter().copied().collect();
     let mut groups = Vec::new();
     while let Some(cpu) = left.pop_first() {
-        let listed = files::cpu_list(root, format!("{CPUS}/cpu{cpu}/topology/{file}"))?;
+        // The last CPU has no siblings left.
+        let listed = match left.is_empty() {
+            true => None,
+            false => files::cpu_list(root, format!("{CPUS}/cpu{cpu}/topology/{file}"))?,
+        };
         let siblings = listed.unwrap_or_else(|| otherwise(cpu)).into_iter();
         groups.push(
             siblings
@@ -97,8 +101,14 @@ fn groups(
     Ok(groups)
 }
 
+/// The numbers of a folder's entries. Reading the file that lists them costs less than reading the folder.
+fn listed_or_numbered(root: &Root, folder: &str, file: &str, prefix: &str) -> Result<Vec<u32>> {
+    let listed = files::cpu_list(root, format!("{folder}/{file}"))?;
+    listed.map_or_else(|| files::numbered(root, folder, prefix), Ok)
+}
+
 fn nodes(root: &Root, present: &[u32]) -> Result<Vec<Node>> {
-    let ids = files::numbered(root, NODES, "node")?;
+    let ids = listed_or_numbered(root, NODES, "online", "node")?;
     if ids.is_empty() {
         // A kernel built without NUMA sees one node.
         return Ok(vec![Node {
@@ -107,19 +117,22 @@ fn nodes(root: &Root, present: &[u32]) -> Result<Vec<Node>> {
             meminfo: ("proc/meminfo".into(), "MemTotal".into()),
         }]);
     }
-    let node = |id| {
+    let node = |&id| {
         let directory = format!("{NODES}/node{id}");
         Ok(Node {
             id,
             // Unlike `cpulist`, the links include offline CPUs.
-            cpus: files::numbered(root, &directory, "cpu")?,
+            cpus: match ids.len() {
+                1 => present.to_vec(),
+                _ => files::numbered(root, &directory, "cpu")?,
+            },
             meminfo: (
                 format!("{directory}/meminfo"),
                 format!("Node {id} MemTotal"),
             ),
         })
     };
-    ids.into_iter().map(node).collect()
+    ids.iter().map(node).collect()
 }
 
 /// The CPUs that can run something now, in ascending order. There is at least one.

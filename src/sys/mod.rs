@@ -4,6 +4,7 @@ pub mod allocator;
 pub mod arch;
 pub mod bare_thread;
 pub mod buckets;
+pub mod bytes;
 pub mod c_string;
 #[cfg(feature = "c-library")]
 mod embedding;

@@ -6,6 +6,8 @@ use std::{env, fs, io};
 
 use crate::error::{Error, Result};
 
+const CHUNK_BYTES: usize = 2048;
+
 /// The directory that holds `sys` and `proc`.
 #[derive(Clone, Debug)]
 pub struct Root(PathBuf);
@@ -30,13 +32,20 @@ impl Root {
     ///
     /// A passing failure, such as having no descriptors, is an error, so that nobody caches it as absence.
     pub fn text(&self, relative: impl AsRef<Path>) -> Result<Option<String>> {
-        self.text_until(relative.as_ref(), |_| None)
+        // A setting comes whole with the first read, so a short one needs no second.
+        let name = relative.as_ref().as_os_str().as_encoded_bytes();
+        match name.starts_with(b"sys/") || name.starts_with(b"proc/sys/") {
+            true => self.text_until(relative.as_ref(), |bytes| {
+                Some(bytes.len()).filter(|&length| length < CHUNK_BYTES)
+            }),
+            false => self.text_until(relative.as_ref(), |_| None),
+        }
     }
 
     /// Like [`Self::text`], up to the first empty line. The kernel then does not compose the rest of `/proc/cpuinfo`.
     pub fn first_paragraph(&self, relative: impl AsRef<Path>) -> Result<Option<String>> {
         self.text_until(relative.as_ref(), |bytes| {
-            bytes.windows(2).position(|pair| pair == b"\n\n")
+            super::bytes::find(bytes, b"\n\n")
         })
     }
 
@@ -48,7 +57,8 @@ impl Root {
         let path = self.path(relative);
         // `fs::read` would first ask for the size, which these files do not know.
         let read = || {
-            let (mut file, mut bytes, mut chunk) = (fs::File::open(&path)?, Vec::new(), [0; 2048]);
+            let (mut file, mut bytes, mut chunk) =
+                (fs::File::open(&path)?, Vec::new(), [0; CHUNK_BYTES]);
             loop {
                 match file.read(&mut chunk) {
                     Ok(0) => return Ok(bytes),
@@ -62,7 +72,11 @@ impl Root {
             }
         };
         let bytes = unless_absent(read(), &path)?;
-        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
+        Ok(bytes.map(|bytes| match std::str::from_utf8(&bytes) {
+            // This check is many times quicker than the one below.
+            Ok(text) => text.trim().to_owned(),
+            Err(_) => String::from_utf8_lossy(&bytes).trim().to_owned(),
+        }))
     }
 
     /// The sorted names in a directory; none if it is absent or withheld.

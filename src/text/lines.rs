@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::sys::bytes::pieces;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -25,8 +26,12 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// The trimmed lines that are neither blank nor comments, with their numbers.
 pub fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let trimmed = |line| match str::as_bytes(line) {
+        [b'!'..=b'~', .., b'!'..=b'~'] => line,
+        _ => line.trim(),
+    };
     (1..)
-        .zip(text.lines().map(str::trim))
+        .zip(pieces(text, b'\n').map(trimmed))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 

@@ -11,6 +11,7 @@ use crate::components::perf::lists::{self, Configs, List};
 use crate::components::perf::resolver::fixtures::Fake;
 use crate::components::perf::resolver::{Scope, listed_for};
 use crate::components::perf::table::{CoreRole, Table, TableRegistry};
+use crate::components::preset::PRESETS;
 use crate::machine::cpu::{Identity, X86Vendor};
 
 /// How many random combinations of its unit masks each event is tried with.
@@ -246,7 +247,7 @@ fn the_tables_agree_with_the_vendors_lists() {
                 ));
             }
         }
-        for term in (0..108)
+        for term in (0..PRESETS.len())
             .flat_map(|index| table.definitions(index))
             .flat_map(|own| own.terms)
         {

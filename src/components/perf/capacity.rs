@@ -10,7 +10,7 @@ use super::plan::{Spec, user_reads_allowed};
 use super::resolver::{Pmus, Scope};
 use crate::abi::PAPI_EPERM;
 use crate::error::{Error, Result};
-use crate::machine::files;
+use crate::machine::{clock, files};
 use crate::sys::arch;
 use crate::sys::lock::Lock;
 use crate::sys::perf::{Counter, Place, UserPage};
@@ -35,9 +35,7 @@ fn try_dummy(pmus: &Pmus, place: Place, kernel: bool) -> Result<()> {
         place,
         inherit: Inherit::No,
     };
-    Counter::open(&attributes, place, None)
-        .map(drop)
-        .map_err(|cause| diagnosis::explain(pmus, &cause, &attempt))
+    Counter::probe(&attributes, place).map_err(|cause| diagnosis::explain(pmus, &cause, &attempt))
 }
 
 pub fn may_count_kernel() -> bool {
@@ -45,20 +43,23 @@ pub fn may_count_kernel() -> bool {
 }
 
 pub fn check_permitted(pmus: &Pmus, scope: Scope) -> Result<()> {
-    let cpu = crate::sys::thread::current_cpu() as i32;
     let place = match scope {
         Scope::Task => Place::CALLER,
-        Scope::Uncore => Place { task: -1, cpu },
+        Scope::Uncore => Place {
+            task: -1,
+            cpu: crate::sys::thread::current_cpu() as i32,
+        },
     };
     try_dummy(pmus, place, false)
 }
 
 /// One of the kernel's generic events, on one kind of core.
 pub fn generic_event(pmus: &Pmus, name: &str, kind: u8) -> Option<Spec> {
-    let mut parts = pmus.resolve(name).ok()?.kernel.parts.into_iter();
+    let event = pmus.resolve(name).ok()?.kernel;
+    let mut parts = event.parts.into_iter();
     let part = parts.find(|part| matches!(part.class, Class::Core { core, .. } if core == kind))?;
     let mut spec = Spec::in_user_mode(part);
-    spec.exclude_guest = pmus.resolve(name).ok()?.kernel.exclude_guest;
+    spec.exclude_guest = event.exclude_guest;
     Some(spec)
 }
 
@@ -192,6 +193,9 @@ fn reserve_pmu(pmus: &Pmus) -> bool {
         let page = Counter::open(&attributes, Place::CALLER, None)
             .ok()?
             .page()?;
+        page.time_stamp_mhz()
+            .into_iter()
+            .for_each(clock::learn_time_stamp_mhz);
         *RESERVATION.lock() = Some(page.clone());
         Some(page)
     });
@@ -217,7 +221,9 @@ pub fn release_pmu() {
 pub fn reads_from_user_space() -> bool {
     let pmus = Pmus::host();
     // Arm's driver sets the page's flag whatever this setting is.
-    let is_forbidden =
-        || files::number::<u32>(pmus.root(), "proc/sys/kernel/perf_user_access") == Ok(Some(0));
+    let is_forbidden = || {
+        arch::USER_READ_CONFIG1 != 0
+            && files::number::<u32>(pmus.root(), "proc/sys/kernel/perf_user_access") == Ok(Some(0))
+    };
     user_reads_allowed() && reserve_pmu(pmus) && !is_forbidden()
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::machine::cpu::{Identity, X86Vendor};
+use crate::sys::bytes::{pieces, split_at_byte};
 use crate::text::{self, quoted};
 
 /// Which of a CPU's core PMUs is meant.
@@ -16,7 +17,7 @@ pub enum CoreRole {
 
 /// Whether `VENDOR FAMILY MODELS [ROLES]` or `arm IMPLEMENTER PARTS` names this CPU. A bad line fails on any CPU.
 pub fn matches(line: &str, cpu: &Identity, role: CoreRole) -> Result<bool> {
-    let mut words = line.split_whitespace();
+    let mut words = line.split_ascii_whitespace();
     let (Some(maker), Some(families), Some(models)) = (words.next(), words.next(), words.next())
     else {
         return Err(Error::invalid(
@@ -58,8 +59,8 @@ fn lists(list: &str, value: u32) -> Result<bool> {
     if list == "*" {
         return Ok(true);
     }
-    list.split(',').try_fold(false, |found, range| {
-        let (low, high) = range.split_once('-').unwrap_or((range, range));
+    pieces(list, b',').try_fold(false, |found, range| {
+        let (low, high) = split_at_byte(range, b'-').unwrap_or((range, range));
         Ok(found | (number(low)?..=number(high)?).contains(&value.into()))
     })
 }
@@ -70,7 +71,12 @@ pub(super) fn number(word: &str) -> Result<u64> {
 }
 
 pub(super) fn one_of<T: Copy>(word: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|(n, _)| n.eq_ignore_ascii_case(word));
+    let exact = choices.iter().find(|(own, _)| *own == word);
+    let found = exact.or_else(|| {
+        choices
+            .iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(word))
+    });
     found.map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
         Error::invalid(format!(

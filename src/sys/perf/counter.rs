@@ -98,6 +98,15 @@ impl Counter {
         Ok(Self { fd, id, page })
     }
 
+    /// Whether it can be opened. The descriptor is closed at once, so it needs no place among those that are held.
+    pub fn probe(attributes: &Attributes, place: Place) -> io::Result<()> {
+        if cfg!(test) {
+            return Self::open(attributes, place, None).map(drop);
+        }
+        let opened = open(attributes, place, -1);
+        opened.map(close).map_err(io::Error::from_raw_os_error)
+    }
+
     /// Mapped once: to map an event again, the kernel waits for an RCU grace period, which takes milliseconds.
     pub fn page(&self) -> Option<UserPage> {
         self.page.get_or_init(|| UserPage::map(self.fd)).clone()

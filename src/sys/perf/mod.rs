@@ -37,6 +37,11 @@ pub fn further_configs(attributes: &Attributes) -> [u64; 2] {
 
 /// Before Linux 4.13, an inherited group cannot be read as a whole, and the mapped page can give wrong counts.
 pub fn kernel_is_before_4_13() -> bool {
+    static ANSWER: once_cell::race::OnceBool = once_cell::race::OnceBool::new();
+    ANSWER.get_or_init(release_is_before_4_13)
+}
+
+fn release_is_before_4_13() -> bool {
     // SAFETY: zeroes are a valid `utsname`, which the call fills with C strings.
     let release = unsafe {
         let mut names: libc::utsname = std::mem::zeroed();

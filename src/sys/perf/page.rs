@@ -12,6 +12,7 @@ use crate::sys::{arch, fork, mapping};
 /// The kernel rounds it up to one page.
 const BYTES: usize = size_of::<perf_event_mmap_page>();
 const CAP_USER_RDPMC: u64 = 1 << 2;
+const CAP_USER_TIME: u64 = 1 << 3;
 
 static NOWHERE: [u64; BYTES / 8] = [0; BYTES / 8];
 
@@ -74,6 +75,21 @@ impl UserPage {
             )
         };
         arch::READS_COUNTERS && capabilities & CAP_USER_RDPMC != 0 && (1..=64).contains(&width)
+    }
+
+    /// The rate of the counter behind the kernel's clock, if the page states it.
+    pub fn time_stamp_mhz(&self) -> Option<u32> {
+        // SAFETY: the page is mapped, and every member of the union is plain bits.
+        let (capabilities, shift, factor) = unsafe {
+            let page = self.page.as_ptr();
+            (
+                (*page).__bindgen_anon_1.capabilities,
+                (*page).time_shift,
+                (*page).time_mult,
+            )
+        };
+        let is_stated = capabilities & CAP_USER_TIME != 0 && factor > 0;
+        is_stated.then(|| (1e3 * 2f64.powi(shift.into()) / f64::from(factor)).round() as u32)
     }
 
     /// Changes whenever the kernel writes to the page.

@@ -1,5 +1,6 @@
 //! The definitions of the presets on this machine.
 
+use super::intel::SECOND_MASK;
 use super::{CorePmu, Pmus};
 use crate::components::perf::table;
 use crate::components::preset::PRESETS;
@@ -51,7 +52,12 @@ impl Pmus {
     /// How many presets have a definition on every kind of core. On x86 the tables tell, without a formula being parsed.
     pub fn preset_count(&self) -> Result<usize> {
         let cores = self.cores()?;
-        if !cores.iter().all(CorePmu::is_x86) {
+        let mut tables_tell = cores.iter().all(CorePmu::is_x86);
+        for core in cores {
+            let needs_second_mask = core.table.is_some_and(|own| own.sets_any_of(SECOND_MASK));
+            tables_tell &= !needs_second_mask || self.programs_second_mask(core)?;
+        }
+        if !tables_tell {
             let is_defined = |index| {
                 Ok(unless_refused(self.preset(index))?.is_some_and(|found| !found.is_empty()))
             };

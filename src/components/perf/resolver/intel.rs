@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 /// Event 0 stands for the fixed counters, which its unit mask numbers.
 const REFERENCE_CYCLES: u64 = 0x0300;
 pub const SLOTS: u64 = 0x0400;
+pub(super) const SECOND_MASK: u64 = 0xff << 40;
 const EDGE_INVERT_AND_COUNTER_MASK: u64 = 0xff84_0000;
 
 /// The events that mean the same on every core, and that any driver schedules rightly.
@@ -69,14 +70,9 @@ impl Pmus {
     }
 
     /// A driver that does not know the second unit mask drops it, and so counts another event.
-    fn check_second_mask(&self, core: &CorePmu) -> Result<()> {
+    pub(super) fn programs_second_mask(&self, core: &CorePmu) -> Result<bool> {
         let format = self.device(&core.name).text("format/umask")?;
-        if format.is_none_or(|bits| bits.contains("40-47")) {
-            return Ok(());
-        }
-        Err(Error::no_event(
-            "It needs a second unit mask, which this kernel or virtual machine does not program. Use Linux 6.11 or later.",
-        ))
+        Ok(format.is_none_or(|bits| bits.contains("40-47")))
     }
 
     /// What goes wrong because the kernel is older than the CPU, and the remedy.
@@ -101,8 +97,10 @@ impl Pmus {
         if top_down_role(number) == Some(TopDown::Share) {
             return self.check_share(core, number);
         }
-        if encoding.config >> 40 & 0xff != 0 {
-            self.check_second_mask(core)?;
+        if encoding.config & SECOND_MASK != 0 && !self.programs_second_mask(core)? {
+            return Err(Error::no_event(
+                "It needs a second unit mask, which this kernel or virtual machine does not program. Use Linux 6.11 or later.",
+            ));
         }
         let is_fixed = number & 0xff == 0;
         let needs_driver = encoding.config1 != 0 || is_fixed && number != REFERENCE_CYCLES;

@@ -1,12 +1,12 @@
 //! One CPU's native events and presets, and looking them up.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
 use crate::components::preset::{self, PRESETS};
 use crate::error::{Error, Result};
 use crate::formula::Definition;
+use crate::sys::bytes::split_at_byte;
 
 /// How deeply presets may be defined by other presets.
 pub(super) const MAX_NESTING: usize = 4;
@@ -40,14 +40,16 @@ pub struct Table {
     pub counters: Counters,
     /// In the order of their lines.
     events: Vec<Entry>,
-    /// The [`hash`] of each entry's event, and its position in `events`.
-    index: BTreeSet<(u32, usize)>,
+    /// The [`key`] of each entry's event, or 0 once it has been removed.
+    keys: Vec<u16>,
     /// Another name for an event, and the name that `events` has.
     pub(super) synonyms: Vec<(&'static str, &'static str)>,
     /// An event, with or without a unit mask, and a caveat about its count.
     pub(super) notes: Vec<(&'static str, &'static str)>,
-    /// By preset, the best first.
-    pub(super) rules: BTreeMap<usize, Vec<Rule>>,
+    /// In the order of their lines, with those that were replaced.
+    rules: Vec<Rule>,
+    /// For each preset, the positions in `rules` of those in force, the best first.
+    in_force: Vec<[Option<u32>; MAX_ALTERNATIVES]>,
 }
 
 /// An `event`, `mask` or `correction` line.
@@ -65,17 +67,18 @@ pub(super) struct Entry {
 #[derive(Debug)]
 pub(super) struct Rule {
     pub formula: &'static str,
+    /// The formula is known to name no other preset.
+    pub has_only_events: bool,
     pub note: Cow<'static, str>,
-    /// How many lines were read before it, and its own file and line.
-    pub place: (usize, &'static str, usize),
+    /// Its file and line.
+    pub place: (&'static str, usize),
 }
 
-/// Of the event in `EVENT[:MASK]...`, in any case.
-fn hash(name: &str) -> u32 {
-    let event = name.bytes().take_while(|&byte| byte != b':');
-    event.fold(0, |hash, byte| {
-        hash.wrapping_mul(31) ^ u32::from(byte | 0x20)
-    })
+/// Of the event in `EVENT[:MASK]...`, in any case. Never 0.
+fn key(name: &str) -> u16 {
+    let event = split_at_byte(name, b':').map_or(name, |(event, _)| event);
+    let last = event.bytes().next_back().unwrap_or_default();
+    u16::from_le_bytes([event.len() as u8, last | 0x20])
 }
 
 impl Entry {
@@ -105,30 +108,73 @@ impl Entry {
 }
 
 impl Table {
+    /// With room for a built-in table, since growing would touch more pages at start-up.
+    pub(super) fn empty() -> Self {
+        Self {
+            events: Vec::with_capacity(96),
+            keys: Vec::with_capacity(96),
+            rules: Vec::with_capacity(72),
+            in_force: vec![[None; MAX_ALTERNATIVES]; PRESETS.len()],
+            ..Self::default()
+        }
+    }
+
     pub(super) fn add(&mut self, entry: Entry) {
-        self.index.insert((hash(entry.name), self.events.len()));
+        self.keys.push(key(entry.name));
         self.events.push(entry);
     }
 
     /// Forgets an event with all its unit masks. Returns whether there was one.
     pub(super) fn remove(&mut self, event: &str) -> bool {
         let positions = Vec::from_iter(self.entries_of(event));
-        self.index.retain(|(_, own)| !positions.contains(own));
+        positions.iter().for_each(|&own| self.keys[own] = 0);
         !positions.is_empty()
     }
 
     /// The positions of an event's entries, the latest first.
     pub(super) fn entries_of(&self, event: &str) -> impl Iterator<Item = usize> {
-        let candidates = self
-            .index
-            .range((hash(event), 0)..=(hash(event), usize::MAX));
-        let positions = candidates.rev().map(|&(_, position)| position);
-        positions.filter(move |&position| self.events[position].belongs_to(event))
+        let (wanted, keys) = (key(event), self.keys.iter().enumerate().rev());
+        keys.filter(move |&(position, &own)| {
+            own == wanted && self.events[position].belongs_to(event)
+        })
+        .map(|(position, _)| position)
+    }
+
+    /// Adds a last choice for a preset. Returns false if it has too many.
+    pub(super) fn add_rule(&mut self, preset_index: usize, rule: Rule) -> bool {
+        let free = self.in_force[preset_index]
+            .iter_mut()
+            .find(|own| own.is_none());
+        let added = free.map(|free| *free = Some(self.rules.len() as u32));
+        self.rules.push(rule);
+        added.is_some()
+    }
+
+    pub(super) fn remove_rules(&mut self, preset_index: usize) {
+        self.in_force[preset_index] = [None; MAX_ALTERNATIVES];
+    }
+
+    pub(super) fn add_to_notes(&mut self, preset_index: usize, text: &str) {
+        for position in self.in_force[preset_index].into_iter().flatten() {
+            let note = &mut self.rules[position as usize].note;
+            *note = [note, text].join(" ").trim_start().to_owned().into();
+        }
+    }
+
+    /// A preset's rules, the best first, with numbers that rise as their lines were read.
+    pub(super) fn rules_of(&self, preset_index: usize) -> impl Iterator<Item = (u32, &Rule)> {
+        let positions = self.in_force.get(preset_index).map_or(&[][..], |own| own);
+        (positions.iter().map_while(|&own| own)).map(|own| (own, &self.rules[own as usize]))
     }
 
     /// At least as many as [`Self::native_names`] gives.
     pub fn native_count(&self) -> usize {
         self.events.len()
+    }
+
+    /// Whether one of its events has one of these bits in `config`.
+    pub fn sets_any_of(&self, bits: u64) -> bool {
+        self.events.iter().any(|entry| entry.config & bits != 0)
     }
 
     /// Looks up `EVENT[:MASK]...`, in any case and with the masks in any order. `name` has no PMU and no modifiers.
@@ -204,19 +250,14 @@ impl Table {
     /// Whether [`Self::definitions`] has any, found without parsing a formula.
     pub fn defines(&self, preset_index: usize) -> bool {
         // A user's table has been checked for circles.
-        self.rules
-            .get(&preset_index)
-            .into_iter()
-            .flatten()
-            .any(|rule| {
-                let terms = rule
-                    .formula
-                    .split_ascii_whitespace()
-                    .map(|word| word.trim_matches(['(', ')']));
-                terms
-                    .filter_map(preset::index_of)
-                    .all(|inner| self.defines(inner))
-            })
+        self.rules_of(preset_index).any(|(_, rule)| {
+            if rule.has_only_events {
+                return true;
+            }
+            let words = rule.formula.split_ascii_whitespace();
+            let terms = words.map(|word| word.trim_matches(['(', ')']));
+            (terms.filter_map(preset::index_of)).all(|inner| self.defines(inner))
+        })
     }
 
     pub(super) fn expand(
@@ -225,7 +266,7 @@ impl Table {
         nesting_left: usize,
     ) -> Result<Vec<Definition>> {
         let mut found = Vec::new();
-        for rule in self.rules.get(&preset_index).into_iter().flatten() {
+        for (_, rule) in self.rules_of(preset_index) {
             let written = Definition::parse_named(rule.formula, &rule.note)?;
             let mut choices = vec![Vec::new()];
             for term in &written.terms {

@@ -3,10 +3,11 @@
 use super::contents::{Counters, Entry, MAX_ALTERNATIVES, MAX_NESTING, Rule, Table};
 use crate::components::perf::cpu_match::{CoreRole, matches, number, one_of};
 use crate::components::perf::lists;
-use crate::components::preset;
+use crate::components::preset::{self, PRESETS};
 use crate::error::{Error, Result};
 use crate::formula::Definition;
 use crate::machine::cpu::Identity;
+use crate::sys::bytes::{find, pieces, split_at_byte};
 use crate::text::{self, first_word, quoted};
 
 /// The most `include` lines followed for one table, which also ends a circle of them.
@@ -43,7 +44,7 @@ enum Keyword {
 
 impl Keyword {
     fn parse(word: &str) -> Result<Self> {
-        const ALL: [(&str, Keyword); 13] = [
+        static ALL: [(&str, Keyword); 13] = [
             ("event", Keyword::Event),
             ("mask", Keyword::Mask),
             ("preset", Keyword::Preset),
@@ -67,11 +68,19 @@ impl Keyword {
 }
 
 impl Source {
+    /// Built-in tables are read at start-up. They have one space after a word, which is quicker to find.
+    fn first_word(&self, text: &'static str) -> (&'static str, &'static str) {
+        match self.built_in {
+            true => split_at_byte(text, b' ').unwrap_or((text, "")),
+            false => first_word(text),
+        }
+    }
+
     /// The `name`, `title` and `match` lines at the top, which are all that a search reads.
     fn heading(&self, wanted: Keyword) -> impl Iterator<Item = &'static str> {
         text::statements(self.text)
             .map_while(|(_, line)| {
-                let (word, rest) = first_word(line);
+                let (word, rest) = self.first_word(line);
                 let keyword = Keyword::parse(word).ok().filter(|k| k.is_heading())?;
                 Some((keyword, rest))
             })
@@ -92,7 +101,7 @@ impl Source {
 pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> {
     let source = &sources[index];
     let mut names = source.names();
-    let mut table = Table::default();
+    let mut table = Table::empty();
     table.name = names.next().unwrap_or_default();
     table.aliases = names.collect();
     table.description = source.heading(Keyword::Title).next().unwrap_or_default();
@@ -100,7 +109,7 @@ pub fn table(sources: &[Source], index: usize, thorough: bool) -> Result<Table> 
         table,
         sources,
         included: Vec::new(),
-        lines_read: 0,
+        thorough,
     };
     builder.read(index)?;
     if thorough {
@@ -114,7 +123,7 @@ struct Builder<'a> {
     sources: &'a [Source],
     /// The files that `include` lines have named.
     included: Vec<usize>,
-    lines_read: usize,
+    thorough: bool,
 }
 
 impl Builder<'_> {
@@ -122,16 +131,16 @@ impl Builder<'_> {
         let source = self.sources[index];
         let mut in_heading = true;
         for (number, line) in text::statements(source.text) {
-            let (word, rest) = first_word(line);
+            let (word, rest) = source.first_word(line);
             let located = |cause| text::at_line(cause, source.file, number);
             let keyword = Keyword::parse(word).map_err(located)?;
-            self.lines_read += 1;
             in_heading &= keyword.is_heading();
             let outcome = match keyword {
                 _ if keyword.is_heading() && !in_heading => Err(Error::invalid(
                     "The name, title and match lines must come before all others.",
                 )),
                 Keyword::Name | Keyword::Title => Ok(()),
+                Keyword::Match if source.built_in && !self.thorough => Ok(()),
                 Keyword::Match if source.names().next().is_none() => Err(Error::invalid(
                     "A table with a match line needs a name line.",
                 )),
@@ -142,17 +151,17 @@ impl Builder<'_> {
                     self.read(included)?;
                     Ok(())
                 }
-                Keyword::Event | Keyword::Mask | Keyword::Correction => self.event(rest, keyword),
+                Keyword::Event | Keyword::Mask | Keyword::Correction => {
+                    self.event(&source, rest, keyword)
+                }
                 Keyword::Note => self.note(rest),
                 Keyword::Synonym => self.synonym(rest),
                 Keyword::Absent => rest
                     .split_whitespace()
                     .try_for_each(|name| self.absent(name)),
-                Keyword::Preset | Keyword::Fallback => self.rule(
-                    rest,
-                    keyword == Keyword::Preset,
-                    (self.lines_read, source.file, number),
-                ),
+                Keyword::Preset | Keyword::Fallback => {
+                    self.rule(rest, keyword == Keyword::Preset, (&source, number))
+                }
             };
             outcome.map_err(located)?;
         }
@@ -186,10 +195,13 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn event(&mut self, rest: &'static str, keyword: Keyword) -> Result<()> {
-        let (name, rest) = first_word(rest);
-        let (configs, description) = first_word(rest);
-        let (config, config1) = configs.split_once(',').unwrap_or((configs, "0"));
+    fn event(&mut self, source: &Source, rest: &'static str, keyword: Keyword) -> Result<()> {
+        let (name, rest) = source.first_word(rest);
+        let (configs, description) = source.first_word(rest);
+        let (config, config1) = match split_at_byte(configs, b',') {
+            Some((config, config1)) => (number(config)?, number(config1)?),
+            None => (number(configs)?, 0),
+        };
         if self.table.native_count() == MAX_EVENTS {
             return Err(Error::invalid(format!(
                 "The table has more than {MAX_EVENTS} events."
@@ -197,8 +209,8 @@ impl Builder<'_> {
         }
         self.table.add(Entry {
             name,
-            config: number(config)?,
-            config1: number(config1)?,
+            config,
+            config1,
             combines: keyword == Keyword::Mask,
             corrects_libpfm: keyword == Keyword::Correction,
             description,
@@ -212,16 +224,10 @@ impl Builder<'_> {
         if text.is_empty() {
             return Err(Error::invalid("A note is written NAME[,NAME]... TEXT."));
         }
-        for name in names.split(',') {
-            let Some(preset) = preset::index_of(name) else {
-                self.table.notes.push((name, text));
-                continue;
-            };
-            for rule in self.table.rules.get_mut(&preset).into_iter().flatten() {
-                rule.note = format!("{} {text}", rule.note)
-                    .trim_start()
-                    .to_owned()
-                    .into();
+        for name in pieces(names, b',') {
+            match preset::index_of(name) {
+                Some(preset) => self.table.add_to_notes(preset, text),
+                None => self.table.notes.push((name, text)),
             }
         }
         Ok(())
@@ -229,7 +235,7 @@ impl Builder<'_> {
 
     fn absent(&mut self, name: &str) -> Result<()> {
         if !self.table.remove(name) {
-            self.table.rules.remove(&preset_index(name)?);
+            self.table.remove_rules(preset_index(name)?);
         }
         Ok(())
     }
@@ -251,40 +257,41 @@ impl Builder<'_> {
         &mut self,
         rest: &'static str,
         replaces: bool,
-        place: (usize, &'static str, usize),
+        (source, line): (&Source, usize),
     ) -> Result<()> {
-        let (name, rest) = (rest.split_once('='))
+        let (name, rest) = split_at_byte(rest, b'=')
             .ok_or_else(|| Error::invalid("A preset is written NAME = FORMULA ; NOTE."))?;
-        let (formula, note) = rest.split_once(';').unwrap_or((rest, ""));
+        let (formula, note) = split_at_byte(rest, b';').unwrap_or((rest, ""));
         let preset = preset_index(name.trim_end())?;
-        let rules = self.table.rules.entry(preset).or_default();
         if replaces {
-            rules.clear();
-        } else if rules.len() == MAX_ALTERNATIVES {
-            return Err(Error::invalid(format!(
-                "A preset has at most {MAX_ALTERNATIVES} definitions."
-            )));
+            self.table.remove_rules(preset);
         }
-        rules.push(Rule {
-            place,
+        let rule = Rule {
+            place: (source.file, line),
+            // Built-in tables spell presets in capitals.
+            has_only_events: source.built_in && find(formula.as_bytes(), b"PI").is_none(),
             formula,
-            note: note.trim_start().into(),
-        });
-        Ok(())
+            note: note.trim_ascii_start().into(),
+        };
+        match self.table.add_rule(preset, rule) {
+            true => Ok(()),
+            false => Err(Error::invalid(format!(
+                "A preset has at most {MAX_ALTERNATIVES} definitions."
+            ))),
+        }
     }
 
     /// Checks the rules that are in force: first each by itself, so that a fault is blamed on its own line.
     fn check(&self) -> Result<()> {
-        let by_preset = self.table.rules.iter();
-        let mut rules: Vec<_> = by_preset
-            .flat_map(|(&preset, rules)| rules.iter().map(move |rule| (preset, rule)))
-            .collect();
-        rules.sort_by_key(|(_, rule)| rule.place);
-        let located = |rule: &Rule, cause| text::at_line(cause, rule.place.1, rule.place.2);
-        for (_, rule) in &rules {
+        let of_preset =
+            |preset| (self.table.rules_of(preset)).map(move |(order, rule)| (order, preset, rule));
+        let mut rules = Vec::from_iter((0..PRESETS.len()).flat_map(of_preset));
+        rules.sort_by_key(|&(order, ..)| order);
+        let located = |rule: &Rule, cause| text::at_line(cause, rule.place.0, rule.place.1);
+        for (.., rule) in &rules {
             self.check_terms(rule).map_err(|e| located(rule, e))?;
         }
-        for &(preset, rule) in rules.iter().rev() {
+        for &(_, preset, rule) in rules.iter().rev() {
             (self.table.expand(preset, MAX_NESTING)).map_err(|e| located(rule, e))?;
         }
         Ok(())

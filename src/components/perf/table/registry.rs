@@ -147,6 +147,8 @@ mod tests {
         for (index, source) in BUILT_IN.iter().enumerate() {
             let is_table = source.names().next().is_some();
             assert_eq!(parse::table(BUILT_IN, index, is_table).err(), None);
+            let has_other_space = source.text.contains("  ") || source.text.contains('\t');
+            assert!(!has_other_space, "{}", source.file);
         }
     }
 
