@@ -13,7 +13,7 @@ TEST(components_each_work_or_say_why)
 {
     const char *names[] = {"perf_event", "perf_event_uncore", "rapl",       "powercap", "net",      "io",
                            "stealtime",  "coretemp",          "infiniband", "sde",      "sysdetect", "topdown",
-                           "cuda",       "nvml",              "rocm_smi"};
+                           "cuda",       "nvml",              "rocm_smi",   "appio",    "lustre",    "lmsensors"};
     init_library();
     CHECK_EQ(PAPI_num_components(), LENGTH(names));
     for (int index = 0; index < LENGTH(names); index++) {

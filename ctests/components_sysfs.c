@@ -507,3 +507,104 @@ TEST(device_calls_describe_amd_gpus)
     OK(PAPI_get_dev_attr(type, 0, PAPI_DEV_ATTR__ROCM_ULONG_UID, &uid));
     CHECK_EQ(uid, 0x10000c100);
 }
+
+#define MOUNT "lustre/llite/scratch-ffff8800a1b2c000/"
+#define SNAPSHOT "snapshot_time             1308343279.169704 secs.usecs\n"
+
+TEST(lustre_counts_bytes_from_rows_that_appear_with_their_first_sample)
+{
+    put(SNAPSHOT "osc_read_bytes 9 samples [bytes] 1 1 9\nread_bytes                2 samples [bytes] 1 4096 4097\n", "proc/fs/" MOUNT "stats");
+    put(SNAPSHOT "hits                      70\nread but discarded        10\n", "proc/fs/" MOUNT "read_ahead_stats");
+    CHECK_STR(listing_of("lustre"), "lustre:::scratch-ffff8800a1b2c000/stats_llread lustre:::scratch-ffff8800a1b2c000/stats_llwrite "
+                                    "lustre:::scratch-ffff8800a1b2c000/stats_wrong_readahead ");
+    int set = set_with("lustre:::scratch-ffff8800a1b2c000/stats_llread", "lustre:::scratch_llwrite", "lustre:::scratch_wrong_readahead");
+    long long values[3];
+    OK(PAPI_start(set));
+    put(SNAPSHOT "read_bytes 3 samples [bytes] 1 4096 5097\nwrite_bytes 1 samples [bytes] 77 77 77\n", "proc/fs/" MOUNT "stats");
+    put(SNAPSHOT "read but discarded        13\n", "proc/fs/" MOUNT "read_ahead_stats");
+    OK(PAPI_read(set, values));
+    CHECK(values[0] == 1000 && values[1] == 77 && values[2] == 3 * getpagesize());
+    /* The administrator clears the statistics. */
+    put(SNAPSHOT, "proc/fs/" MOUNT "stats");
+    FAILS(PAPI_read(set, values), PAPI_ECLOST);
+}
+
+TEST(lustre_reads_the_debugfs_of_later_releases)
+{
+    put("", "proc/fs/lustre/version");
+    CHECK_CONTAINS(component_named("lustre")->disabled_reason, "/sys/kernel/debug/lustre");
+    put(SNAPSHOT, "sys/kernel/debug/" MOUNT "stats");
+    put(SNAPSHOT, "sys/kernel/debug/" MOUNT "read_ahead_stats");
+    for (int mount = 1; mount <= 2; mount++)
+        put(SNAPSHOT, "sys/kernel/debug/lustre/llite/home-ffff000%d/stats", mount);
+    FAILS(PAPI_query_named_event("lustre:::home_llread"), PAPI_ENOEVNT);
+    int set = set_with("lustre:::scratch_llread", "lustre:::scratch_wrong_readahead", "lustre:::home-ffff0002/stats_llread");
+    long long values[3];
+    OK(PAPI_start(set));
+    put(SNAPSHOT "read_bytes 2 samples [bytes] 10 20 30 500\nread 2 samples [usecs] 5 6 11 61\n", "sys/kernel/debug/" MOUNT "stats");
+    put(SNAPSHOT "read_but_discarded        2 samples [pages]\n", "sys/kernel/debug/" MOUNT "read_ahead_stats");
+    OK(PAPI_stop(set, values));
+    CHECK(values[0] == 30 && values[1] == 2 * getpagesize() && values[2] == 0);
+}
+
+/* Makes `from` a link to the folder `to`. */
+static void link_folder(const char *from, const char *name, const char *to)
+{
+    char path[256], *target;
+    put("", "%s/uevent", from), put("", "%s/uevent", to);
+    snprintf(path, sizeof path, "%s/%s", from, name);
+    CHECK((target = realpath(to, NULL)) && symlink(target, path) == 0);
+    free(target);
+}
+
+static void add_chip(int number, const char *driver, const char *device, const char *bus)
+{
+    char hwmon[64];
+    sprintf(hwmon, "sys/class/hwmon/hwmon%d", number);
+    put(driver, "%s/name", hwmon);
+    put("40000\n", "%s/temp1_input", hwmon);
+    if (device)
+        link_folder(hwmon, "device", device), link_folder(device, "subsystem", bus);
+}
+
+TEST(lmsensors_names_chips_as_libsensors_does)
+{
+    add_chip(0, "coretemp\n", "sys/devices/coretemp.1", "sys/bus/platform");
+    put("Package id 1\n", "sys/class/hwmon/hwmon0/temp1_label");
+    add_chip(1, "k10temp\n", "sys/devices/0000:00:18.3", "sys/bus/pci");
+    add_chip(2, "jc42\n", "sys/devices/10-001a", "sys/bus/i2c");
+    add_chip(3, "nvme\n", "sys/devices/nvme0", "sys/class/nvme");
+    link_folder("sys/devices/nvme0", "device", "sys/devices/0000:41:00.0");
+    link_folder("sys/devices/0000:41:00.0", "subsystem", "sys/bus/pci");
+    add_chip(4, "power_meter\n", "sys/devices/ACPI000D:00", "sys/bus/acpi");
+    add_chip(10, "iwlwifi_1\n", NULL, NULL);
+    CHECK_STR(listing_of("lmsensors"),
+              "lmsensors:::coretemp-isa-0001.Package_id_1.temp1_input lmsensors:::k10temp-pci-00c3.temp1.temp1_input "
+              "lmsensors:::jc42-i2c-10-1a.temp1.temp1_input lmsensors:::nvme-pci-4100.temp1.temp1_input "
+              "lmsensors:::power_meter-acpi-0.temp1.temp1_input lmsensors:::iwlwifi_1-virtual-0.temp1.temp1_input ");
+}
+
+TEST(lmsensors_gives_thousandths_of_each_unit)
+{
+    const struct { const char *file, *text; long long value; } cases[] = {
+        {"temp1_crit_hyst", "-2500\n", -2500},   {"temp1_crit_alarm", "1\n", 1000},
+        {"fan2_input", "1200\n", 1200000},       {"in0_max", "1744\n", 1744},
+        {"power1_average", "215500000\n", 215500}, {"power1_average_interval", "300\n", 300},
+        {"energy1_input", "90000000000000000\n", 90000000000000},
+    };
+    add_chip(0, "chip\n", NULL, NULL);
+    put("128\n", "sys/class/hwmon/hwmon0/pwm1");
+    for (int index = 0; index < LENGTH(cases); index++) {
+        const char *file = cases[index].file;
+        char name[PAPI_MAX_STR_LEN];
+        long long value;
+        put("0\n", "sys/class/hwmon/hwmon0/%s", file);
+        sprintf(name, "lmsensors:::chip-virtual-0.%.*s.%s", (int)strcspn(file, "_"), file, file);
+        int set = set_with(name);
+        OK(PAPI_start(set));
+        put(cases[index].text, "sys/class/hwmon/hwmon0/%s", file);
+        OK(PAPI_stop(set, &value));
+        CHECK_EQ(value, cases[index].value);
+    }
+    CHECK(!strstr(listing_of("lmsensors"), "pwm"));
+}

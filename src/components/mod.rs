@@ -1,5 +1,6 @@
 //! Sources of counts, behind one small interface.
 
+mod appio;
 mod blocking;
 pub mod code;
 mod component;
@@ -61,6 +62,9 @@ static ALL: &[&dyn Component] = &[
     &cuda::Cuda,
     &nvml::Nvml,
     &files::rocm_smi::ROCM_SMI,
+    &appio::Appio,
+    &files::lustre::LUSTRE,
+    &files::lmsensors::LMSENSORS,
     #[cfg(test)]
     &test_gpu::TestGpu,
 ];

@@ -84,10 +84,14 @@ fn in_any_component(name: &str) -> Result<(usize, Native)> {
         Err(error) if error.code() == PAPI_ENOEVNT || components::enabled(CPU).is_err() => error,
         Err(error) => return Err(error),
     };
-    let mut others = (0..components::count()).filter(|&component| component != CPU);
-    others
-        .find_map(|component| Some((component, resolve(component).ok()?)))
-        .ok_or(refusal)
+    let others = (0..components::count()).filter(|&component| component != CPU);
+    let mut found = others.filter_map(|component| Some((component, resolve(component).ok()?)));
+    // `READ_BYTES` is appio's, and `read_bytes` is io's.
+    let has_same_case = |(_, native): &(usize, Native)| native.name.ends_with(name);
+    match found.next().ok_or(refusal)? {
+        first if has_same_case(&first) => Ok(first),
+        first => Ok(found.find(has_same_case).unwrap_or(first)),
+    }
 }
 
 pub fn misspelt_preset(name: &str, user_events: &[String]) -> Error {

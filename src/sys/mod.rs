@@ -13,6 +13,8 @@ pub mod exit;
 pub mod files;
 pub mod fork;
 pub mod host;
+pub mod imports;
+pub mod io_calls;
 pub mod last_error;
 pub mod lock;
 pub mod mapping;

@@ -71,7 +71,9 @@ impl Selection {
                 .domain(Domain::UserAndKernel),
             Component::CPU => options.target(Target::Programs),
             // It would count this process. Asked for the program, it refuses.
-            own if ["topdown", "cuda"].contains(&own.name()) => options.target(Target::Programs),
+            own if ["topdown", "cuda", "appio"].contains(&own.name()) => {
+                options.target(Target::Programs)
+            }
             _ => options,
         };
         self.sets.push(Ok(options.build([&event])?));

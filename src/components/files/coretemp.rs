@@ -22,15 +22,47 @@ const SENSORS: [(&str, &str, &str); 3] = [
     ("fan", "RPM", ""),
 ];
 
-fn sensors(root: &Root) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for chip in numbered(root, HWMON, "hwmon")? {
-        let mut folder = format!("{HWMON}/hwmon{chip}");
+pub struct Chip {
+    pub number: u32,
+    /// Where its files are.
+    pub folder: String,
+    pub driver: String,
+}
+
+impl Chip {
+    pub fn hwmon(&self) -> String {
+        format!("{HWMON}/hwmon{}", self.number)
+    }
+}
+
+pub fn chips(root: &Root) -> Result<Vec<Chip>> {
+    let chip = |number| {
+        let mut folder = format!("{HWMON}/hwmon{number}");
         // Old drivers keep their files with the device.
         if !root.path(format!("{folder}/name")).exists() {
             folder += "/device";
         }
         let driver = root.text(format!("{folder}/name"))?.unwrap_or_default();
+        Ok(Chip {
+            number,
+            folder,
+            driver,
+        })
+    };
+    numbered(root, HWMON, "hwmon")?
+        .into_iter()
+        .map(chip)
+        .collect()
+}
+
+fn sensors(root: &Root) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for Chip {
+        number: chip,
+        folder,
+        driver,
+    } in chips(root)?
+    {
         let files = root.names(&folder)?;
         for (kind, units, note) in SENSORS {
             let number = |file: &String| {

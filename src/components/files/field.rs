@@ -42,6 +42,8 @@ pub enum Kind {
     Setting,
     /// A level in millionths, given as a `double` in whole units.
     Millionths,
+    /// A level of which this many make a unit, given in thousandths of the unit.
+    Thousandths { per_unit: i64 },
     /// A text, which the event's description has. The value is 0.
     Label,
     /// A level that is known, and holds while the file can be read.
@@ -80,6 +82,7 @@ impl Kind {
         match self {
             Self::Level | Self::Setting | Self::Millionths | Self::Label => Reading::Instant,
             Self::Constant(_) | Self::Megahertz => Reading::Instant,
+            Self::Thousandths { .. } => Reading::Instant,
             _ => Reading::Rising,
         }
     }
@@ -95,6 +98,8 @@ pub struct Field {
     pub factor: u64,
     /// The file is binary, and has a 64-bit count of 2^-16 joules at this offset. Its number is that in microjoules.
     pub accumulator_at: Option<usize>,
+    /// Its row is left out while its count is 0, and may have underscores for the spaces in its name.
+    pub is_sparse: bool,
 }
 
 impl Field {
@@ -109,6 +114,7 @@ impl Field {
             kind,
             factor: 1,
             accumulator_at: None,
+            is_sparse: false,
         }
     }
 
@@ -124,6 +130,13 @@ impl Field {
         let Some((row, column)) = &self.cell else {
             return Some(line.trim());
         };
+        if self.is_sparse {
+            let (start, rest) = line.split_at_checked(row.len())?;
+            let is_same = |(own, other)| own == other || (own, other) == (b' ', b'_');
+            let is_its_row =
+                row.bytes().zip(start.bytes()).all(is_same) && rest.starts_with([' ', '\t']);
+            return is_its_row.then(|| words(rest).nth(*column).unwrap_or_default());
+        }
         let mut words = words(line);
         let is_starred = row == Self::STARRED && line.trim_end().ends_with(row);
         (words.next()? == row || is_starred).then(|| words.nth(*column).unwrap_or_default())
@@ -185,6 +198,9 @@ impl Tracked {
             }
             Kind::Level | Kind::Setting => return Ok(level()? as u64),
             Kind::Millionths => return Ok((level()? as f64 / 1e6).to_bits()),
+            Kind::Thousandths { per_unit } => {
+                return Ok((i128::from(level()?) * 1000 / i128::from(per_unit)) as u64);
+            }
             Kind::Saturating(top) if count()? == top => return Err(&SATURATED),
             Kind::Count | Kind::Saturating(_) => count()?,
             Kind::Wrapping(modulus) if count()? >= modulus => return Err(&NOT_A_NUMBER),

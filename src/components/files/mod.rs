@@ -3,6 +3,8 @@
 pub mod coretemp;
 mod field;
 pub mod infiniband;
+pub mod lmsensors;
+pub mod lustre;
 pub mod powercap;
 pub mod procfs;
 mod reader;

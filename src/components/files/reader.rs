@@ -114,13 +114,20 @@ impl File {
             calls: self.own_calls.load(Relaxed),
         };
         let (mut missing, mut outcome) = (self.fields.len(), Ok(()));
+        let mut take = |tracked: &Tracked, text: &str| {
+            let word = words.get_mut(tracked.word).unwrap_or(&mut spare);
+            let found = tracked.word_of(text, *word, own);
+            outcome = outcome.and(found.map(|found| *word = found));
+        };
+        // A file has only a few sparse fields, and then no others.
+        let mut seen = 0u64;
+        let bit = |index: usize| 1u64.wrapping_shl(index as u32);
         let traffic = self.read_lines(|line| {
             let line = std::str::from_utf8(line).unwrap_or_default();
-            for tracked in &self.fields {
+            for (index, tracked) in self.fields.iter().enumerate() {
                 if let Some(text) = tracked.field.text_in(line) {
-                    let word = words.get_mut(tracked.word).unwrap_or(&mut spare);
-                    let found = tracked.word_of(text, *word, own);
-                    outcome = outcome.and(found.map(|found| *word = found));
+                    take(tracked, text);
+                    seen |= bit(index);
                     missing = missing.saturating_sub(1);
                 }
             }
@@ -132,6 +139,12 @@ impl File {
         let traffic = traffic.map_err(fault_of)?;
         self.own_bytes.fetch_add(traffic.bytes, Relaxed);
         self.own_calls.fetch_add(traffic.calls, Relaxed);
+        for (index, tracked) in self.fields.iter().enumerate() {
+            if tracked.field.is_sparse && seen & bit(index) == 0 {
+                take(tracked, "0");
+                missing = missing.saturating_sub(1);
+            }
+        }
         if missing > 0 { Err(&GONE) } else { outcome }
     }
 
