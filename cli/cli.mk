@@ -14,7 +14,10 @@ $(STAGE)/bin/papi: FORCE
 $(STAGE)/bin/papi_hl_output_writer.py: cli/papi_hl_output_writer.py FORCE
 	@install -C -D -m 755 $< $@
 
-command: $(STAGE)/bin/papi $(STAGE)/bin/papi_hl_output_writer.py
+# The manual pages of section 3 are made from these.
+COMMENTED_HEADERS := $(addprefix $(STAGE)/include/,papi.h papi_ext.h sde_lib.h papi.f90)
+
+command: $(STAGE)/bin/papi $(STAGE)/bin/papi_hl_output_writer.py $(COMMENTED_HEADERS)
 ifeq ($(TARGET),$(HOST))
 	@$< generate $(STAGE)
 else

@@ -462,6 +462,31 @@ module papi
   integer(c_int), parameter :: PAPI_CUDA_TF32_TC_OPS = -2147483509
   integer(c_int), parameter :: PAPI_CUDA_FP64_TC_OPS = -2147483508
 
+  ! What many of the following share.
+  !
+  ! # Arguments
+  ! - `check`: gets `PAPI_OK`, or a negative error code.
+  ! - `event_set`: the handle of an event set, from `PAPIF_create_eventset`.
+  ! - `event`: a preset, or a code from `PAPIF_event_name_to_code`.
+  ! - `events`: the codes of events.
+  ! - `number`: the length of the array.
+  ! - `name`: an event's name, in any case. Trailing blanks are ignored.
+  ! - `values`: has a place for each event, in the order of their adding.
+  ! - `component`: the index of a component, from 0.
+  ! - `real_time`: gets the real seconds.
+  ! - `proc_time`: gets the thread's CPU seconds.
+  ! - `count`: gets the count.
+  ! - `rate`: gets the rate.
+  ! - `cycles`, `time`: gets the time.
+  ! - `lock`: `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`.
+  ! - `domain`: `PAPI_DOM_USER`, `PAPI_DOM_KERNEL`, both or-ed together, or `PAPI_DOM_ALL` for all that this user
+  !   may count.
+  ! - `granularity`: one `PAPI_GRN_` value: the thread, the process, its group, one CPU or every CPU.
+  !
+  ! # Errors
+  ! - `PAPI_ENOEVST`: `event_set` is not the handle of an event set.
+  ! - `PAPI_ENOCMP`: `component` is not the index of a component.
+
   interface
     subroutine PAPIF_accum(event_set, values, check)
       import
@@ -484,6 +509,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `check`: gets `PAPI_OK`, the first event's error, or how many events were done before one failed.
     subroutine PAPIF_add_events(event_set, events, number, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -512,6 +539,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `event_set`: must be `PAPI_NULL`, and gets the handle.
     subroutine PAPIF_create_eventset(event_set, check)
       import
       integer(c_int), intent(inout) :: event_set
@@ -524,6 +553,9 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `modifier`: `PAPI_DEV_TYPE_ENUM__FIRST`, or other `PAPI_DEV_TYPE_ENUM__` bits.
+    ! - `handle`: gets the type's handle.
     subroutine PAPIF_enum_dev_type(modifier, handle, check)
       import
       integer(c_int), intent(in) :: modifier
@@ -531,6 +563,10 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Replaces `event` by the first or next event of its kind.
+    !
+    ! # Arguments
+    ! - `modifier`: `PAPI_ENUM_FIRST`, `PAPI_ENUM_EVENTS`, or another that the C function takes.
     subroutine PAPIF_enum_event(event, modifier, check)
       import
       integer(c_int), intent(inout) :: event
@@ -538,6 +574,9 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `reference_cycles`: gets the reference cycles, or 0 if the CPU cannot count them.
+    ! - `core_cycles`: gets the core's cycles.
     subroutine PAPIF_epc(event, real_time, proc_time, reference_cycles, core_cycles, count, &
         rate, check)
       import
@@ -551,6 +590,10 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the name of an event's code.
+    !
+    ! # Arguments
+    ! - `name`: gets the name, padded with blanks.
     subroutine PAPIF_event_code_to_name(event, name, check)
       import
       integer(c_int), intent(in) :: event
@@ -558,6 +601,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `event`: gets the code.
     subroutine PAPIF_event_name_to_code(name, event, check)
       import
       character(len=*), intent(in) :: name
@@ -603,11 +648,23 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the processor's highest clock rate.
+    !
+    ! # Arguments
+    ! - `mhz`: gets it in MHz, or a negative error code.
     subroutine PAPIF_get_clockrate(mhz)
       import
       integer(c_int), intent(out) :: mhz
     end subroutine
 
+    ! Gives an attribute of a device.
+    !
+    ! # Arguments
+    ! - `handle`: a device type, from `PAPIF_enum_dev_type`.
+    ! - `value`: gets an attribute that is a number.
+    ! - `string`: gets one that is a text.
+    ! - `attribute`: a `PAPI_DEV_ATTR__` value.
+    ! - `id`: the device's number, or a CPU or a node for the NUMA attributes.
     subroutine PAPIF_get_dev_attr(handle, id, attribute, value, string, check)
       import
       integer(c_int), intent(in) :: handle
@@ -618,6 +675,13 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives an attribute of a device type.
+    !
+    ! # Arguments
+    ! - `handle`: a device type, from `PAPIF_enum_dev_type`.
+    ! - `value`: gets an attribute that is a number.
+    ! - `string`: gets one that is a text.
+    ! - `attribute`: a `PAPI_DEV_TYPE_ATTR__` value.
     subroutine PAPIF_get_dev_type_attr(handle, attribute, value, string, check)
       import
       integer(c_int), intent(in) :: handle
@@ -627,12 +691,23 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `values`: gets the 12 members of `PAPI_dmem_info_t`. The `PAPIF_DMEM_` constants are their indices.
     subroutine PAPIF_get_dmem_info(values, check)
       import
       integer(c_long_long), dimension(*), intent(inout) :: values
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the default domain, or that of an event set.
+    !
+    ! # Arguments
+    ! - `domain`: gets it.
+    ! - `mode`: `PAPI_DEFDOM` for the default, or `PAPI_DOMAIN` for the set's.
+    !
+    ! # Errors
+    ! - `PAPI_EINVAL`: the mode is another.
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_get_domain(event_set, domain, mode, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -641,6 +716,12 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `symbol`: gets the name.
+    ! - `long_descr`, `short_descr`: gets a description.
+    ! - `count`: gets the number of native events in a preset, or 0 if it cannot be counted here.
+    ! - `note`: gets any caveat about the count.
+    ! - `flags`: not used.
     subroutine PAPIF_get_event_info(event, symbol, long_descr, short_descr, count, note, &
         flags, check)
       import
@@ -654,6 +735,16 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the program's path and addresses, as `PAPI_get_executable_info` does.
+    !
+    ! # Arguments
+    ! - `fullname`: gets the path.
+    ! - `name`: gets the file's name.
+    ! - `text_start`, `data_start`, `bss_start`: gets the address where that segment starts.
+    ! - `text_end`, `data_end`, `bss_end`: gets the address where that segment ends.
+    !
+    ! # Errors
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_get_exe_info(fullname, name, text_start, text_end, data_start, data_end, &
         bss_start, bss_end, check)
       import
@@ -668,6 +759,15 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the default granularity, or that of an event set.
+    !
+    ! # Arguments
+    ! - `granularity`: gets it.
+    ! - `mode`: `PAPI_DEFGRN` for the default, or `PAPI_GRANUL` for the set's.
+    !
+    ! # Errors
+    ! - `PAPI_EINVAL`: the mode is another.
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_get_granularity(event_set, granularity, mode, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -676,6 +776,16 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Describes the processor and its topology. A failure gives zeroes and blanks.
+    !
+    ! # Arguments
+    ! - `ncpu`: gets the CPUs of one NUMA node.
+    ! - `nnodes`: gets the number of NUMA nodes.
+    ! - `totalcpus`: gets the CPUs of the machine.
+    ! - `vendor`: gets a `PAPI_VENDOR_` value.
+    ! - `vendor_string`, `model_string`: gets a name.
+    ! - `model`, `revision`: gets that number of the processor.
+    ! - `mhz`: gets the highest clock rate.
     subroutine PAPIF_get_hardware_info(ncpu, nnodes, totalcpus, vendor, vendor_string, model, &
         model_string, revision, mhz)
       import
@@ -690,12 +800,23 @@ module papi
       real(c_float), intent(inout) :: mhz
     end subroutine
 
+    ! Tells whether a set is multiplexed.
+    !
+    ! # Arguments
+    ! - `check`: gets 1 if it is, 0 if it is not, or a negative error code.
     subroutine PAPIF_get_multiplex(event_set, check)
       import
       integer(c_int), intent(in) :: event_set
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the name of the variable that preloads a library.
+    !
+    ! # Arguments
+    ! - `variable`: gets the name, which is `LD_PRELOAD`.
+    !
+    ! # Errors
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_get_preload(variable, check)
       import
       character(len=*), intent(inout) :: variable
@@ -727,18 +848,24 @@ module papi
       integer(c_long_long), intent(out) :: time
     end subroutine
 
+    ! # Arguments
+    ! - `name`: the region's name.
     subroutine PAPIF_hl_read(name, check)
       import
       character(len=*), intent(in) :: name
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `name`: the region's name.
     subroutine PAPIF_hl_region_begin(name, check)
       import
       character(len=*), intent(in) :: name
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `name`: the region's name.
     subroutine PAPIF_hl_region_end(name, check)
       import
       character(len=*), intent(in) :: name
@@ -759,16 +886,27 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Tells whether the library has been started.
+    !
+    ! # Arguments
+    ! - `level`: gets `PAPI_NOT_INITED`, or the `_INITED` bits of how it was started.
     subroutine PAPIF_is_initialized(level)
       import
       integer(c_int), intent(out) :: level
     end subroutine
 
+    ! # Arguments
+    ! - `check`: set it to `PAPI_VER_CURRENT`. It keeps that value, or gets a negative error code.
     subroutine PAPIF_library_init(check)
       import
       integer(c_int), intent(inout) :: check
     end subroutine
 
+    ! Copies a set's event codes, in order.
+    !
+    ! # Arguments
+    ! - `events`: gets the codes.
+    ! - `number`: the array's length. It gets how many were copied or, if it was 0, how many the set has.
     subroutine PAPIF_list_events(event_set, events, number, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -788,33 +926,54 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives how many events a component can count at once.
+    !
+    ! # Arguments
+    ! - `number`: gets that, or a negative error code.
     subroutine PAPIF_num_cmp_hwctrs(component, number)
       import
       integer(c_int), intent(in) :: component
       integer(c_int), intent(out) :: number
     end subroutine
 
+    ! Gives how many hardware events can be counted at once.
+    !
+    ! # Arguments
+    ! - `number`: gets that, or 0 without a PMU.
     subroutine PAPIF_num_counters(number)
       import
       integer(c_int), intent(out) :: number
     end subroutine
 
+    ! Gives the number of events in a set.
+    !
+    ! # Arguments
+    ! - `number`: gets that, or a negative error code.
     subroutine PAPIF_num_events(event_set, number)
       import
       integer(c_int), intent(in) :: event_set
       integer(c_int), intent(out) :: number
     end subroutine
 
+    ! Gives how many hardware events can be counted at once.
+    !
+    ! # Arguments
+    ! - `number`: gets that, or a negative error code.
     subroutine PAPIF_num_hwctrs(number)
       import
       integer(c_int), intent(out) :: number
     end subroutine
 
+    ! Writes a message and the calling thread's last error to stderr.
+    !
+    ! # Arguments
+    ! - `message`: what to write first.
     subroutine PAPIF_perror(message)
       import
       character(len=*), intent(in) :: message
     end subroutine
 
+    ! Tells whether adding the event to a new set would work.
     subroutine PAPIF_query_event(event, check)
       import
       integer(c_int), intent(in) :: event
@@ -866,6 +1025,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `check`: gets `PAPI_OK`, the first event's error, or how many events were done before one failed.
     subroutine PAPIF_remove_events(event_set, events, number, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -901,6 +1062,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `level`: `PAPI_QUIET`, `PAPI_VERB_ECONT` or `PAPI_VERB_ESTOP`.
     subroutine PAPIF_set_debug(level, check)
       import
       integer(c_int), intent(in) :: level
@@ -913,6 +1076,11 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Sets the domain of one stopped event set.
+    !
+    ! # Errors
+    ! - `PAPI_EINVAL_DOM`: nothing can be counted in that domain, or this user may not count in it.
+    ! - `PAPI_EISRUN`: the set is running.
     subroutine PAPIF_set_event_domain(event_set, domain, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -926,6 +1094,13 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Chooses whether the sets that Fortran creates from now on also count child threads and processes.
+    !
+    ! # Arguments
+    ! - `inherit`: `PAPI_INHERIT_ALL` or `PAPI_INHERIT_NONE`.
+    !
+    ! # Errors
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_set_inherit(inherit, check)
       import
       integer(c_int), intent(in) :: inherit
@@ -942,6 +1117,19 @@ module papi
       import
     end subroutine
 
+    ! Zeroes the set's counts and starts counting on the calling thread.
+    !
+    ! # Example
+    ! ```fortran
+    ! integer :: set = PAPI_NULL, check = PAPI_VER_CURRENT
+    ! integer(PAPIX_COUNT_KIND) :: values(1)
+    ! call PAPIF_library_init(check)
+    ! call PAPIF_create_eventset(set, check)
+    ! call PAPIF_add_named_event(set, 'perf::TASK-CLOCK', check)
+    ! call PAPIF_start(set, check)
+    ! call PAPIF_stop(set, values, check)
+    ! if (check /= PAPI_OK) error stop
+    ! ```
     subroutine PAPIF_start(event_set, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -955,6 +1143,8 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! # Arguments
+    ! - `status`: gets the bits.
     subroutine PAPIF_state(event_set, status, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -962,6 +1152,7 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Stops counting, and copies the counts to `values`.
     subroutine PAPIF_stop(event_set, values, check)
       import
       integer(c_int), intent(in) :: event_set
@@ -976,11 +1167,19 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! Gives the calling thread's id.
+    !
+    ! # Arguments
+    ! - `id`: gets the result of the function that `PAPIF_thread_init` was given.
     subroutine PAPIF_thread_id(id)
       import
       integer(c_long_long), intent(out) :: id
     end subroutine
 
+    ! Gives the library a function that names the calling thread.
+    !
+    ! # Arguments
+    ! - `id_function`: a function without arguments, such as `omp_get_thread_num`.
     subroutine PAPIF_thread_init(id_function, check)
       import
       integer(c_int), external :: id_function
@@ -998,6 +1197,10 @@ module papi
       integer(c_int), intent(out) :: check
     end subroutine
 
+    ! The spelling of `PAPIF_unregister_thread` before PAPI 5.6.
+    !
+    ! # Errors
+    ! - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     subroutine PAPIF_unregster_thread(check)
       import
       integer(c_int), intent(out) :: check

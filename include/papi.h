@@ -512,6 +512,21 @@ extern "C" {
 #endif
 
 /**
+ * What many of the following share.
+ *
+ * # Arguments
+ * - `EventSet`: the handle of an event set, from `PAPI_create_eventset`.
+ * - `EventCode`: a preset, or a code from `PAPI_event_name_to_code`.
+ * - `EventName`: a preset, a native event with any qualifiers, or a user-defined event, in any case.
+ * - `values`: has a place for each event, in the order of their adding.
+ * - `cidx`: the index of a component, from 0 to below `PAPI_num_components`.
+ *
+ * # Errors
+ * - `PAPI_ENOEVST`: `EventSet` is not the handle of an event set.
+ * - `PAPI_ENOCMP`: `cidx` is not the index of a component.
+ */
+
+/**
  * What a component is and can do. The library owns it.
  */
 typedef struct _papi_component_option {
@@ -872,57 +887,145 @@ int PAPI_num_components(void);
 
 /**
  * Returns the index of a component, given its name.
+ *
+ * # Arguments
+ * - `name`: its name or short name, in any case.
+ *
+ * # Errors
+ * - `PAPI_ENOCMP`: no component has that name.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_get_component_index(const char *name);
 
 /**
  * Describes a component, or returns NULL if there is none with that index. Until its events have been listed,
  * `num_native_events` may be an upper bound.
+ *
+ * # Example
+ * ```c
+ * for (int index = 0; index < PAPI_num_components(); index++) {
+ *     const PAPI_component_info_t *info = PAPI_get_component_info(index);
+ *     printf("%s %s\n", info->name, info->disabled ? info->disabled_reason : "works");
+ * }
+ * ```
  */
 const PAPI_component_info_t *PAPI_get_component_info(int cidx);
 
 /**
  * Keeps a component from being used. Call it before `PAPI_library_init`.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: the library is initialised already.
  */
 int PAPI_disable_component(int cidx);
 
 /**
  * Like `PAPI_disable_component`, by name.
+ *
+ * # Arguments
+ * - `name`: the component's name or short name.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: the library is initialised already.
+ * - `PAPI_ENOCMP`: no component has that name.
  */
 int PAPI_disable_component_by_name(const char *name);
 
 /**
  * Returns how many events a component can count at once.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_num_cmp_hwctrs(int cidx);
 
 /**
  * Returns how many hardware events can be counted at once: 0 without a PMU.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_num_hwctrs(void);
 
 /**
  * Sets the domain of the sets that are bound to a component from now on.
+ *
+ * # Arguments
+ * - `domain`: `PAPI_DOM_USER`, `PAPI_DOM_KERNEL`, both or-ed together, or `PAPI_DOM_ALL` for all that this user may
+ *   count.
+ *
+ * # Errors
+ * - `PAPI_EINVAL_DOM`: nothing can be counted in that domain, or this user may not count in it.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
-int PAPI_set_cmp_domain(int domain, int cidx);
+int PAPI_set_cmp_domain(int domain,
+                        int cidx);
 
 /**
  * `PAPI_set_cmp_domain` for the CPU component.
+ *
+ * # Arguments
+ * - `domain`: `PAPI_DOM_USER`, `PAPI_DOM_KERNEL`, both or-ed together, or `PAPI_DOM_ALL` for all that this user may
+ *   count.
+ *
+ * # Errors
+ * - `PAPI_EINVAL_DOM`: nothing can be counted in that domain, or this user may not count in it.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_set_domain(int domain);
 
 /**
  * Sets the granularity of the sets that are bound to a component from now on.
+ *
+ * # Arguments
+ * - `granularity`: one `PAPI_GRN_` value: the thread, the process, its group, one CPU or every CPU.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the component does not take that granularity.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_set_cmp_granularity(int granularity, int cidx);
 
 /**
  * `PAPI_set_cmp_granularity` for the CPU component.
+ *
+ * # Arguments
+ * - `granularity`: one `PAPI_GRN_` value: the thread, the process, its group, one CPU or every CPU.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the component does not take that granularity.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_set_granularity(int granularity);
 
 /**
  * Gives the times, count and rate of `PAPI_FP_OPS`, `PAPI_SP_OPS` or `PAPI_DP_OPS` since the previous call.
+ *
+ * The first call starts the counters, and gives zeroes.
+ *
+ * # Arguments
+ * - `event`: the preset to count.
+ * - `rtime`: gets the real seconds.
+ * - `ptime`: gets the thread's CPU seconds.
+ * - `flpops`: gets the count.
+ * - `mflops`: gets the count in millions for each CPU second.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: this machine cannot count the event.
+ * - `PAPI_EINVAL`: the thread has called `PAPI_start_counters`, or the event is not one that the call takes.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * float real, cpu, mflops;
+ * long long count;
+ * if (PAPI_flops_rate(PAPI_DP_OPS, &real, &cpu, &count, &mflops) == PAPI_OK) {
+ *     work();
+ *     PAPI_flops_rate(PAPI_DP_OPS, &real, &cpu, &count, &mflops);
+ *     printf("%.0f MFLOPS\n", mflops);
+ *     PAPI_rate_stop();
+ * }
+ * ```
  */
 int PAPI_flops_rate(int event,
                     float *rtime,
@@ -932,12 +1035,29 @@ int PAPI_flops_rate(int event,
 
 /**
  * Like `PAPI_flops_rate`, for `PAPI_FP_INS`, `PAPI_VEC_SP` or `PAPI_VEC_DP`.
+ *
+ * # Arguments
+ * - `flpins`: gets the count.
+ * - `mflips`: gets the count in millions for each CPU second.
  */
 int PAPI_flips_rate(int event, float *rtime, float *ptime, long long *flpins, float *mflips);
 
 /**
  * Gives the times, instructions and instructions per cycle since the previous call. Programs built for PAPI 5 get
  * the times and instructions since the first call.
+ *
+ * The first call starts the counters, and gives zeroes.
+ *
+ * # Arguments
+ * - `rtime`: gets the real seconds.
+ * - `ptime`: gets the thread's CPU seconds.
+ * - `ins`: gets the instructions.
+ * - `ipc`: gets the instructions for each cycle.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: this machine cannot count the event.
+ * - `PAPI_EINVAL`: the thread has called `PAPI_start_counters`.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_ipc(float *rtime,
              float *ptime,
@@ -947,6 +1067,13 @@ int PAPI_ipc(float *rtime,
 /**
  * Like `PAPI_ipc`, for any event (0 is `PAPI_TOT_INS`), with reference and core cycles. `*ref` is 0 on a CPU that
  * cannot count `PAPI_REF_CYC`.
+ *
+ * # Arguments
+ * - `event`: the code of the event.
+ * - `ref`: gets the reference cycles.
+ * - `core`: gets the core's cycles.
+ * - `evt`: gets the event's count.
+ * - `epc`: gets the events for each core cycle.
  */
 int PAPI_epc(int event,
              float *rtime,
@@ -958,78 +1085,217 @@ int PAPI_epc(int event,
 
 /**
  * Ends the calling thread's rate, and frees its counters.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: this thread has no rate running.
  */
 int PAPI_rate_stop(void);
 
 /**
  * Zeroes the set's counts and starts counting on the calling thread.
+ *
+ * `PAPI_read` gives the counts so far, and `PAPI_stop` ends the run.
+ *
+ * # Errors
+ * - `PAPI_EISRUN`: the set is running already.
+ * - `PAPI_ENOCMP`: the set has no component yet.
+ * - `PAPI_EINVAL`: the set has no events.
+ * - `PAPI_ECNFLCT`: other sets or programs hold the counters that it needs.
+ *
+ * # Example
+ * ```c
+ * int set = PAPI_NULL;
+ * PAPI_create_eventset(&set);
+ * PAPI_add_named_event(set, "perf::TASK-CLOCK");
+ * long long nanoseconds;
+ * PAPI_start(set);
+ * work();
+ * PAPI_stop(set, &nanoseconds);
+ * assert(nanoseconds > 0);
+ * ```
  */
 int PAPI_start(int EventSet);
 
 /**
  * Stops counting, and copies the counts to `values` unless it is NULL.
+ *
+ * # Errors
+ * - `PAPI_ENOTRUN`: the set is not running.
+ * - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
  */
 int PAPI_stop(int EventSet, long long *values);
 
 /**
  * Copies the counts to `values`, and keeps counting.
+ *
+ * A stopped set gives the counts at its stop. The call is safe in a signal handler.
+ *
+ * # Errors
+ * - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
+ * - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * int set = PAPI_NULL;
+ * PAPI_create_eventset(&set);
+ * PAPI_add_named_event(set, "perf::TASK-CLOCK");
+ * long long before, after;
+ * PAPI_start(set);
+ * PAPI_read(set, &before);
+ * work();
+ * PAPI_read(set, &after);
+ * assert(after > before);
+ * ```
  */
 int PAPI_read(int EventSet, long long *values);
 
 /**
  * Like `PAPI_read`, and also gives the time of the read, as `PAPI_get_real_cyc` does.
+ *
+ * # Arguments
+ * - `cyc`: gets the time.
  */
 int PAPI_read_ts(int EventSet, long long *values, long long *cyc);
 
 /**
  * Adds the counts to `values` and zeroes them, losing none in between.
+ *
+ * # Errors
+ * - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
+ * - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_accum(int EventSet, long long *values);
 
 /**
  * Zeroes the counts.
+ *
+ * # Errors
+ * - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
  */
 int PAPI_reset(int EventSet);
 
 /**
  * Makes the counts carry on from `values`, or sets what a component lets be set.
+ *
+ * # Arguments
+ * - `values`: a number for each event, in the order of their adding.
+ *
+ * # Errors
+ * - `PAPI_ENOSUPP`: the set holds a reading, such as a temperature, that cannot be written.
+ * - `PAPI_EPERM`: this user may not change the setting.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_write(int EventSet, long long *values);
 
 /**
  * Gives `PAPI_STOPPED` or `PAPI_RUNNING`, with the bits of the set's other modes.
+ *
+ * # Arguments
+ * - `status`: gets the bits. The others are `PAPI_OVERFLOWING`, `PAPI_PROFILING`, `PAPI_MULTIPLEXING`, `PAPI_ATTACHED`
+ *   and `PAPI_CPU_ATTACHED`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
-int PAPI_state(int EventSet, int *status);
+int PAPI_state(int EventSet,
+               int *status);
 
 /**
  * The next device type among those in the modifier. At the end it gives `PAPI_EINVAL`, and starts over.
+ *
+ * # Arguments
+ * - `enum_modifier`: `PAPI_DEV_TYPE_ENUM__FIRST`, or other `PAPI_DEV_TYPE_ENUM__` bits.
+ * - `handle`: gets the type's handle.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: there are no more types.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ *
+ * # Example
+ * ```c
+ * void *type;
+ * const char *name;
+ * while (PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__ALL, &type) == PAPI_OK) {
+ *     PAPI_get_dev_type_attr(type, PAPI_DEV_TYPE_ATTR__CHAR_NAME, &name);
+ *     puts(name);
+ * }
+ * ```
  */
 int PAPI_enum_dev_type(int enum_modifier,
                        void **handle);
 
 /**
  * Stores an attribute of a device type: an `int` or a `const char *`, as its name says.
+ *
+ * # Arguments
+ * - `handle`: a device type, from `PAPI_enum_dev_type`.
+ * - `attr`: a `PAPI_DEV_TYPE_ATTR__` value.
+ * - `value`: the address of a variable of the type that the attribute's name gives.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the handle is not that of a device type.
+ * - `PAPI_ENOSUPP`: there is no such attribute.
  */
 int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attr, void *value);
 
 /**
  * Stores an attribute of a device. `id` is a CPU or a node for the NUMA attributes.
+ *
+ * # Arguments
+ * - `handle`: a device type, from `PAPI_enum_dev_type`.
+ * - `id`: the device's number among those of its type.
+ * - `attr`: a `PAPI_DEV_ATTR__` value.
+ * - `value`: the address of a variable of the type that the attribute's name gives.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: there is no such type, device, CPU or node.
+ * - `PAPI_ENOSUPP`: the device has no such attribute.
  */
 int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attr, void *value);
 
 /**
  * Gives the code of an event's name, in any letter case. It works before the library is initialised.
+ *
+ * # Arguments
+ * - `name`: a preset, a native event with any qualifiers, or a user-defined event.
+ * - `code`: gets the code. That of a native event holds only in this process.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: there is no such event.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * int code;
+ * PAPI_event_name_to_code("papi_tot_ins", &code);
+ * assert(code == PAPI_TOT_INS);
+ * ```
  */
 int PAPI_event_name_to_code(const char *name,
                             int *code);
 
 /**
  * Copies an event's name into `out`, which has `PAPI_MAX_STR_LEN` bytes. A longer name is cut.
+ *
+ * # Arguments
+ * - `out`: gets the name.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: no event has that code.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_event_code_to_name(int EventCode, char *out);
 
 /**
  * Returns `PAPI_OK` if adding the event to a new set would work, and otherwise that error.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+ * - `PAPI_EPERM`: this user may not count it.
+ * - `PAPI_ECMP_DISABLED`: its component is disabled.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_query_event(int EventCode);
 
@@ -1040,12 +1306,37 @@ int PAPI_query_named_event(const char *EventName);
 
 /**
  * Returns the index of the component that counts an event.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: no event has that code.
  */
 int PAPI_get_event_component(int EventCode);
 
 /**
  * Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Native events are
  * not opened: a query tells whether one can be added. Returns `PAPI_ENOEVNT` after the last.
+ *
+ * # Arguments
+ * - `EventCode`: the address of an event's code. To begin, use `PAPI_PRESET_MASK`, `PAPI_NATIVE_MASK` or
+ *   `PAPI_UE_MASK`.
+ * - `modifier`: `PAPI_ENUM_FIRST`, `PAPI_ENUM_EVENTS` for the next, `PAPI_PRESET_ENUM_AVAIL` for the next preset that
+ *   can be counted, another `PAPI_PRESET_ENUM_` value for one of that topic, or `PAPI_NTV_ENUM_UMASKS` for a native
+ *   event's next unit mask.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: there are no more.
+ * - `PAPI_EINVAL`: the modifier does not suit that kind of event.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ *
+ * # Example
+ * ```c
+ * int code = PAPI_NATIVE_MASK, step = PAPI_ENUM_FIRST;
+ * char name[PAPI_MAX_STR_LEN];
+ * for (; PAPI_enum_event(&code, step) == PAPI_OK; step = PAPI_ENUM_EVENTS) {
+ *     PAPI_event_code_to_name(code, name);
+ *     puts(name);
+ * }
+ * ```
  */
 int PAPI_enum_event(int *EventCode,
                     int modifier);
@@ -1057,11 +1348,32 @@ int PAPI_enum_cmp_event(int *EventCode, int modifier, int cidx);
 
 /**
  * Describes an event. A preset's `count` is 0 if it cannot be counted here.
+ *
+ * # Arguments
+ * - `info`: gets the description. Its `note` has any caveat about the count.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: no event has that code.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * PAPI_event_info_t info;
+ * PAPI_get_event_info(PAPI_TOT_CYC, &info);
+ * printf("%s: %s\n", info.symbol, info.long_descr);
+ * ```
  */
 int PAPI_get_event_info(int EventCode, PAPI_event_info_t *info);
 
 /**
  * The processor, its topology and its caches, or NULL on failure.
+ *
+ * # Example
+ * ```c
+ * const PAPI_hw_info_t *machine = PAPI_get_hardware_info();
+ * printf("%d CPUs: %s\n", machine->totalcpus, machine->model_string);
+ * ```
  */
 const PAPI_hw_info_t *PAPI_get_hardware_info(void);
 
@@ -1077,48 +1389,167 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void);
 
 /**
  * The process's use of memory in KiB, and the page size in bytes.
+ *
+ * # Arguments
+ * - `dest`: gets the figures.
+ *
+ * # Errors
+ * - `PAPI_ESYS`: /proc cannot be read.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_get_dmem_info(PAPI_dmem_info_t *dest);
 
 /**
  * Sets an option. A set must be stopped, and need not have a component yet.
+ *
+ * # Arguments
+ * - `option`: for a set, `PAPI_DOMAIN`, `PAPI_GRANUL`, `PAPI_INHERIT`, `PAPI_MULTIPLEX`, `PAPI_ATTACH`, `PAPI_DETACH`
+ *   or `PAPI_CPU_ATTACH`. For the library, `PAPI_DEBUG`, `PAPI_DEFDOM`, `PAPI_DEFGRN`, `PAPI_USER_EVENTS_FILE`,
+ *   `PAPI_DEF_MPX_NS`, `PAPI_DEF_ITIMER` or `PAPI_DEF_ITIMER_NS`.
+ * - `ptr`: the member of the union that belongs to the option. For an option of a set, fill in its `eventset`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the option or its value is not valid.
+ * - `PAPI_ENOEVST`: no event set has that handle.
+ * - `PAPI_EISRUN`: the set is running.
+ * - `PAPI_ECMP`: the set's component cannot count in that way.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ *
+ * # Example
+ * ```c
+ * int set = PAPI_NULL;
+ * PAPI_create_eventset(&set);
+ * PAPI_add_named_event(set, "perf::TASK-CLOCK");
+ * PAPI_option_t option = {.inherit = {set, PAPI_INHERIT_ALL}};
+ * assert(PAPI_set_opt(PAPI_INHERIT, &option) == PAPI_OK);
+ * ```
  */
-int PAPI_set_opt(int option, PAPI_option_t *ptr);
+int PAPI_set_opt(int option,
+                 PAPI_option_t *ptr);
 
 /**
  * Gets an option: as the return value if it is one number, and otherwise in `ptr`.
+ *
+ * Returns 1 or 0 for the options that are on or off: `PAPI_MULTIPLEX`, `PAPI_ATTACH`, `PAPI_DETACH` and
+ * `PAPI_CPU_ATTACH`.
+ *
+ * # Arguments
+ * - `option`: one that `PAPI_set_opt` or `PAPI_get_cmp_opt` takes, except `PAPI_USER_EVENTS_FILE`. Or
+ *   `PAPI_LIB_VERSION`, `PAPI_CLOCKRATE`, `PAPI_MAX_CPUS`, `PAPI_HWINFO`, `PAPI_EXEINFO` or `PAPI_PRELOAD`.
+ * - `ptr`: the member of the union that belongs to the option. For an option of a set, fill in its `eventset`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the option is not valid.
+ * - `PAPI_ENOEVST`: no event set has that handle.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
-int PAPI_get_opt(int option, PAPI_option_t *ptr);
+int PAPI_get_opt(int option,
+                 PAPI_option_t *ptr);
 
 /**
  * Gets `PAPI_MAX_HWCTRS`, `PAPI_MAX_MPX_CTRS`, `PAPI_DEFDOM`, `PAPI_DEFGRN`, `PAPI_SHLIBINFO` or
  * `PAPI_COMPONENTINFO` for one component.
+ *
+ * Returns the value of the first four.
+ *
+ * # Arguments
+ * - `option`: one of those.
+ * - `ptr`: gets the address of the description, for the last two. Otherwise it may be NULL.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the option is another.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_get_cmp_opt(int option, PAPI_option_t *ptr, int cidx);
 
 /**
  * Begins a region on this thread. It counts the events in `PAPI_EVENTS`, and is reported when the process exits.
+ *
+ * It needs no `PAPI_library_init`. `PAPI_hl_region_end` ends the region, and `papi report` reads the reports.
+ *
+ * # Arguments
+ * - `region`: its name. Regions may nest and repeat.
+ *
+ * # Errors
+ * - `PAPI_ENOMEM`: there is no memory for another region.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * PAPI_hl_region_begin("solve");
+ * work();
+ * assert(PAPI_hl_region_end("solve") == PAPI_OK);
+ * ```
  */
 int PAPI_hl_region_begin(const char *region);
 
 /**
  * Records the counts so far of an open region.
+ *
+ * # Arguments
+ * - `region`: its name.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: this thread has no open region of that name.
+ * - `PAPI_EMISC`: this thread has not begun any region.
  */
 int PAPI_hl_read(const char *region);
 
 /**
  * Ends this thread's innermost open region of that name.
+ *
+ * # Arguments
+ * - `region`: its name.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: this thread has no open region of that name.
+ * - `PAPI_EMISC`: this thread has not begun any region.
  */
 int PAPI_hl_region_end(const char *region);
 
 /**
  * Frees the counters that this thread's regions use, until the next one begins. Call it outside regions.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: this thread is not counting for regions.
  */
 int PAPI_hl_stop(void);
 
 /**
  * Has `handler` called, on the thread that starts the set, each time the event has counted `threshold` more.
  * A threshold of 0 switches that off.
+ *
+ * # Arguments
+ * - `threshold`: the count between two samples.
+ * - `flags`: 0, or `PAPI_OVERFLOW_FORCE_SW` to look at the count by a timer.
+ * - `handler`: runs in a signal handler, with the set, the interrupted address, a bit for each event that overflowed,
+ *   and the signal's context.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: the event is not in the set.
+ * - `PAPI_EINVAL`: the threshold is negative, or the handler is NULL.
+ * - `PAPI_EISRUN`: the set is running.
+ * - `PAPI_ECOUNT`: the event is not among the set's first 64.
+ *
+ * # Example
+ * ```c
+ * static volatile int calls;
+ * static void handler(int set, void *address, long long vector, void *context) { calls++; }
+ *
+ * int main(void)
+ * {
+ *     int set = PAPI_NULL, event;
+ *     PAPI_library_init(PAPI_VER_CURRENT);
+ *     PAPI_create_eventset(&set);
+ *     PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+ *     PAPI_add_event(set, event);
+ *     assert(PAPI_overflow(set, event, 1000000, 0, handler) == PAPI_OK);
+ *     PAPI_start(set);
+ *     while (calls < 3)
+ *         work();
+ *     return PAPI_stop(set, NULL);
+ * }
+ * ```
  */
 int PAPI_overflow(int EventSet,
                   int EventCode,
@@ -1129,6 +1560,16 @@ int PAPI_overflow(int EventSet,
 /**
  * Gives the positions in the set of the events in a handler's overflow vector. `*number` is the array's length on
  * entry, and the number of positions on return.
+ *
+ * # Arguments
+ * - `Eventset`, `overflow_vector`: as the handler of `PAPI_overflow` got them.
+ * - `array`: gets the positions.
+ * - `number`: the address of the length.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the vector is 0, or the set is empty.
+ * - `PAPI_ENOEVST`: no event set has that handle.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_get_overflow_event_index(int Eventset,
                                   long long overflow_vector,
@@ -1137,6 +1578,10 @@ int PAPI_get_overflow_event_index(int Eventset,
 
 /**
  * Like `PAPI_profil`, over several regions. One with offset 0 and scale 2 counts the samples outside the others.
+ *
+ * # Arguments
+ * - `prof`: the regions, each with its buckets, their size, its offset and its scale.
+ * - `profcnt`: how many there are.
  */
 int PAPI_sprofil(PAPI_sprofil_t *prof,
                  int profcnt,
@@ -1148,6 +1593,36 @@ int PAPI_sprofil(PAPI_sprofil_t *prof,
 /**
  * Each time the event has counted `threshold` more, adds one to the bucket of `buf` at index
  * (address - offset) * scale / 131072. A threshold of 0 switches that off.
+ *
+ * # Arguments
+ * - `buf`: the buckets. They must last until profiling is switched off.
+ * - `bufsiz`: their size in bytes.
+ * - `offset`: the address that the first bucket stands for, such as `text_start` from `PAPI_get_executable_info`.
+ * - `scale`: 131072 gives each address a bucket, and 65536 each two.
+ * - `threshold`: the count between two samples.
+ * - `flags`: `PAPI_PROFIL_BUCKET_16`, which is the default, `PAPI_PROFIL_BUCKET_32` or `PAPI_PROFIL_BUCKET_64`, or-ed
+ *   with other `PAPI_PROFIL_` bits.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: the event is not in the set.
+ * - `PAPI_EINVAL`: the threshold is negative, or the flags are not valid.
+ * - `PAPI_EISRUN`: the set is running.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
+ *
+ * # Example
+ * ```c
+ * const PAPI_address_map_t *map = &PAPI_get_executable_info()->address_info;
+ * unsigned size = (char *)map->text_end - (char *)map->text_start;
+ * unsigned short *buckets = calloc(size, 1);
+ * int set = PAPI_NULL, event;
+ * PAPI_create_eventset(&set);
+ * PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+ * PAPI_add_event(set, event);
+ * assert(PAPI_profil(buckets, size, map->text_start, 65536, set, event, 100000, 0) == PAPI_OK);
+ * PAPI_start(set);
+ * work();
+ * PAPI_stop(set, NULL);
+ * ```
  */
 int PAPI_profil(void *buf,
                 unsigned int bufsiz,
@@ -1160,31 +1635,84 @@ int PAPI_profil(void *buf,
 
 /**
  * Makes an empty event set. `*EventSet` must be `PAPI_NULL`, and gets the handle.
+ *
+ * # Arguments
+ * - `EventSet`: the address of the handle.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the handle is not `PAPI_NULL`.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ *
+ * # Example
+ * ```c
+ * int set = PAPI_NULL;
+ * PAPI_create_eventset(&set);
+ * PAPI_add_named_event(set, "perf::TASK-CLOCK");
+ * PAPI_cleanup_eventset(set);
+ * PAPI_destroy_eventset(&set);
+ * assert(set == PAPI_NULL);
+ * ```
  */
 int PAPI_create_eventset(int *EventSet);
 
 /**
  * Destroys a stopped, empty event set, and sets the handle to `PAPI_NULL`.
+ *
+ * # Arguments
+ * - `EventSet`: the address of the handle.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the set still has events: call `PAPI_cleanup_eventset`.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_destroy_eventset(int *EventSet);
 
 /**
  * Returns a stopped set to how it was created: no events, component, options, overflow or profiling.
+ *
+ * # Errors
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_cleanup_eventset(int EventSet);
 
 /**
  * Binds a set to a component. Adding its first event does that too.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the set is bound to another component.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_assign_eventset_component(int EventSet, int cidx);
 
 /**
  * Returns the index of a set's component.
+ *
+ * # Errors
+ * - `PAPI_ENOCMP`: the set has no component yet.
  */
 int PAPI_get_eventset_component(int EventSet);
 
 /**
  * Adds an event to a stopped set. It succeeds only if the event can be counted beside the others.
+ *
+ * # Arguments
+ * - `Event`: a preset, or a code from `PAPI_event_name_to_code`.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+ * - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+ * - `PAPI_EPERM`: this user may not count it.
+ * - `PAPI_ECMP_DISABLED`: its component is disabled.
+ * - `PAPI_EINVAL`: the set belongs to another component.
+ * - `PAPI_EISRUN`: the set is running.
+ *
+ * # Example
+ * ```c
+ * int set = PAPI_NULL;
+ * PAPI_create_eventset(&set);
+ * if (PAPI_add_event(set, PAPI_TOT_INS) != PAPI_OK)
+ *     PAPI_perror("PAPI_TOT_INS");
+ * ```
  */
 int PAPI_add_event(int EventSet, int Event);
 
@@ -1195,21 +1723,50 @@ int PAPI_add_named_event(int EventSet, const char *EventName);
 
 /**
  * Takes an event out of a stopped set.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the event is not in the set.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_remove_event(int EventSet, int EventCode);
 
 /**
  * Like `PAPI_remove_event`, by name.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the event is not in the set.
+ * - `PAPI_EISRUN`: the set is running.
+ * - `PAPI_ENOEVNT`: there is no such event.
  */
 int PAPI_remove_named_event(int EventSet, const char *EventName);
 
 /**
  * Adds events until one fails. Returns `PAPI_OK`, the first event's error, or how many were added.
+ *
+ * # Arguments
+ * - `Events`: the codes.
+ * - `number`: how many there are.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+ * - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+ * - `PAPI_EPERM`: this user may not count it.
+ * - `PAPI_ECMP_DISABLED`: its component is disabled.
+ * - `PAPI_EINVAL`: the set belongs to another component.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_add_events(int EventSet, int *Events, int number);
 
 /**
  * Removes events until one fails. Returns `PAPI_OK`, the first event's error, or how many were removed.
+ *
+ * # Arguments
+ * - `Events`: the codes.
+ * - `number`: how many there are.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the event is not in the set.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_remove_events(int EventSet,
                        int *Events,
@@ -1223,6 +1780,14 @@ int PAPI_num_events(int EventSet);
 /**
  * Copies up to `*number` of a set's event codes, in order. `*number` gets how many were copied or, if it was 0,
  * how many the set has.
+ *
+ * # Arguments
+ * - `Events`: gets the codes.
+ * - `number`: the address of the array's length.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the length is negative.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_list_events(int EventSet,
                      int *Events,
@@ -1230,12 +1795,25 @@ int PAPI_list_events(int EventSet,
 
 /**
  * Makes a stopped set count another thread or process, named by the kernel's id for it. 0 is the caller.
+ *
+ * # Arguments
+ * - `tid`: a process's id, or a thread's as `gettid` gives it.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: there is no such thread, or the set is attached already.
+ * - `PAPI_EPERM`: this user may not watch it.
+ * - `PAPI_ECMP`: the set's component cannot count another thread.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_attach(int EventSet,
                 unsigned long tid);
 
 /**
  * Makes an attached set count the thread that starts it again.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the set is not attached.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_detach(int EventSet);
 
@@ -1246,6 +1824,12 @@ int PAPI_multiplex_init(void);
 
 /**
  * Lets a set hold more events than there are counters. They take turns, and their values become estimates.
+ *
+ * `PAPIX_get_coverage` tells how much of the time each was counted.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the set is multiplexed already.
+ * - `PAPI_EISRUN`: the set is running.
  */
 int PAPI_set_multiplex(int EventSet);
 
@@ -1256,6 +1840,22 @@ int PAPI_get_multiplex(int EventSet);
 
 /**
  * Starts the library. Pass `PAPI_VER_CURRENT`; any release's from 5.2 to 7.3 works. Returns its argument.
+ *
+ * Call it before the other functions, as the examples in their pages assume. It may be called again.
+ *
+ * # Arguments
+ * - `version`: the release that the program was compiled for.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the version is not that of such a release.
+ *
+ * # Example
+ * ```c
+ * if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT) {
+ *     PAPI_perror("PAPI_library_init");
+ *     exit(1);
+ * }
+ * ```
  */
 int PAPI_library_init(int version);
 
@@ -1271,21 +1871,39 @@ void PAPI_shutdown(void);
 
 /**
  * Chooses what a failing call does: nothing more (`PAPI_QUIET`), write to stderr, or write to stderr and exit.
+ *
+ * # Arguments
+ * - `level`: `PAPI_QUIET`, `PAPI_VERB_ECONT` or `PAPI_VERB_ESTOP`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the level is another.
  */
 int PAPI_set_debug(int level);
 
 /**
  * Returns the fixed text of an error code, or NULL for a number that is none. Do not change or free it.
+ *
+ * # Arguments
+ * - `code`: what a call returned. `PAPIX_last_error` gives the cause.
  */
 char *PAPI_strerror(int code);
 
 /**
  * Writes `msg` and the calling thread's last error to stderr, and on a second line its cause and remedy.
+ *
+ * # Arguments
+ * - `msg`: what to write first, or NULL.
  */
 void PAPI_perror(const char *msg);
 
 /**
  * Gives the library a function, such as `pthread_self`, that names the calling thread. Counting works without it.
+ *
+ * # Arguments
+ * - `id_fn`: gives a number that no other living thread has.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_thread_init(unsigned long (*id_fn)(void));
 
@@ -1296,39 +1914,81 @@ unsigned long PAPI_thread_id(void);
 
 /**
  * Adds the calling thread to the list of threads. Creating an event set does that too.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_register_thread(void);
 
 /**
  * Takes the calling thread off the list, and destroys its event sets.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_unregister_thread(void);
 
 /**
  * Copies up to `*number` ids of registered threads, and sets `*number` to how many it copied. With NULL for `tids`
  * it only counts them.
+ *
+ * # Arguments
+ * - `tids`: gets the ids, as `PAPI_thread_id` gives them.
+ * - `number`: the address of the array's length.
+ *
+ * # Errors
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_list_threads(unsigned long *tids,
                       int *number);
 
 /**
  * Stores a pointer for the calling thread.
+ *
+ * # Arguments
+ * - `tag`: `PAPI_USR1_TLS` or `PAPI_USR2_TLS`.
+ * - `ptr`: any pointer. `PAPI_get_thr_specific` gives it back.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the tag is another.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_set_thr_specific(int tag, void *ptr);
 
 /**
  * Gives the calling thread's pointer, or NULL. With `PAPI_TLS_ALL_THREADS` in the tag, `ptr` is a
  * `PAPI_all_thr_spec_t`, and gets every thread's.
+ *
+ * # Arguments
+ * - `tag`: `PAPI_USR1_TLS` or `PAPI_USR2_TLS`.
+ * - `ptr`: gets what `PAPI_set_thr_specific` stored.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the tag is another.
+ * - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
  */
 int PAPI_get_thr_specific(int tag, void **ptr);
 
 /**
  * Takes `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`. They are not recursive.
+ *
+ * # Arguments
+ * - `lock`: `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the lock is another.
  */
 int PAPI_lock(int lock);
 
 /**
  * Releases a lock.
+ *
+ * # Arguments
+ * - `lock`: `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the lock is another.
  */
 int PAPI_unlock(int lock);
 
@@ -1344,6 +2004,13 @@ long long PAPI_get_real_nsec(void);
 
 /**
  * Microseconds since 1970. It never decreases.
+ *
+ * # Example
+ * ```c
+ * long long start = PAPI_get_real_usec();
+ * work();
+ * printf("%lld us\n", PAPI_get_real_usec() - start);
+ * ```
  */
 long long PAPI_get_real_usec(void);
 
@@ -1372,26 +2039,78 @@ int PAPI_num_counters(void);
 
 /**
  * Starts counting these events from zero.
+ *
+ * # Arguments
+ * - `events`: their codes.
+ * - `array_len`: how many there are.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: this thread has counters or a rate running.
+ * - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+ * - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+ * - `PAPI_EPERM`: this user may not count it.
+ *
+ * # Example
+ * ```c
+ * int event;
+ * long long nanoseconds;
+ * PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+ * PAPI_start_counters(&event, 1);
+ * work();
+ * assert(PAPI_stop_counters(&nanoseconds, 1) == PAPI_OK);
+ * ```
  */
 int PAPI_start_counters(int *events, int array_len);
 
 /**
  * Copies the counts, zeroes them, and keeps counting.
+ *
+ * # Arguments
+ * - `array_len`: the length of `values`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the array is too short, or this thread has not called `PAPI_start_counters`.
  */
 int PAPI_read_counters(long long *values, int array_len);
 
 /**
  * Adds the counts to `values`, zeroes them, and keeps counting.
+ *
+ * # Arguments
+ * - `array_len`: the length of `values`.
+ *
+ * # Errors
+ * - `PAPI_EINVAL`: the array is too short, or this thread has not called `PAPI_start_counters`.
  */
 int PAPI_accum_counters(long long *values, int array_len);
 
 /**
  * Copies the counts and stops. It also ends a rate, and then ignores its arguments.
+ *
+ * # Arguments
+ * - `array_len`: the length of `values`.
+ *
+ * # Errors
+ * - `PAPI_ENOTRUN`: this thread has no counters or rate running.
+ * - `PAPI_EINVAL`: the array is too short.
  */
 int PAPI_stop_counters(long long *values, int array_len);
 
 /**
  * Gives real seconds, CPU seconds and `PAPI_FP_OPS` since the first call, and MFLOPS since the previous one.
+ *
+ * The first call starts the counters, and gives zeroes. `PAPI_stop_counters` ends the rate.
+ *
+ * # Arguments
+ * - `rtime`: gets the real seconds.
+ * - `ptime`: gets the thread's CPU seconds.
+ * - `flpops`: gets the count.
+ * - `mflops`: gets the rate.
+ *
+ * # Errors
+ * - `PAPI_ENOEVNT`: this machine cannot count the event.
+ * - `PAPI_EINVAL`: the thread has counters or another rate running.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPI_flops(float *rtime,
                float *ptime,
@@ -1400,6 +2119,10 @@ int PAPI_flops(float *rtime,
 
 /**
  * Like `PAPI_flops`, for `PAPI_FP_INS`.
+ *
+ * # Arguments
+ * - `flpins`: gets the count.
+ * - `mflips`: gets the count in millions for each CPU second.
  */
 int PAPI_flips(float *rtime, float *ptime, long long *flpins, float *mflips);
 

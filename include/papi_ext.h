@@ -17,6 +17,14 @@ extern "C" {
 /**
  * Gives, for each event, the share of the time since the last start or reset in which it had a counter: from 0 to 1.
  * Below 1, the event's value is an estimate. At 0, nothing of that interval was measured.
+ *
+ * # Arguments
+ * - `EventSet`: the handle of an event set.
+ * - `coverage`: has a place for each event.
+ *
+ * # Errors
+ * - `PAPI_ENOEVST`: no event set has that handle.
+ * - `PAPI_EINVAL`: an argument is a NULL pointer.
  */
 int PAPIX_get_coverage(int EventSet,
                        double *coverage);
@@ -24,6 +32,12 @@ int PAPIX_get_coverage(int EventSet,
 /**
  * Returns the cause of the calling thread's last failure, and what would fix it, or "" if no call has failed.
  * The text lasts until that thread's next failure.
+ *
+ * # Example
+ * ```c
+ * if (PAPI_query_named_event("PAPI_TOT_ISN") != PAPI_OK)
+ *     puts(PAPIX_last_error());
+ * ```
  */
 const char *PAPIX_last_error(void);
 

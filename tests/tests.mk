@@ -146,6 +146,7 @@ test-commands: all $(COMMAND_SUBJECTS)
 
 test-docs: all $(OCTAVE_GATEWAY)
 	$(RUN) docs tests/docs/run
+	$(RUN) manual tests/docs/manual
 
 # The gateway is staged first, or it could appear while the prefix is being copied.
 dist: | $(if $(filter test-packages,$(MAKECMDGOALS)),$(OCTAVE_GATEWAY))

@@ -88,11 +88,24 @@ fn interfaces() -> Vec<String> {
     for file in fs::read_dir(ROUTINES).expect("the sources are readable") {
         let source = read(file.expect("the sources are readable").path());
         if let Some((_, routines)) = source.split_once("\nroutines! {") {
-            interfaces.extend(routines.split("\n    fn ").skip(1).map(interface));
+            let parts: Vec<_> = routines.split("\n    fn ").collect();
+            let commented = |pair: &[&str]| (interface(pair[1]), comment_at_end(pair[0]));
+            interfaces.extend(parts.windows(2).map(commented));
         }
     }
     interfaces.sort();
-    interfaces
+    (interfaces.into_iter())
+        .map(|(interface, comment)| comment + &interface)
+        .collect()
+}
+
+/// The `///` lines that end a text, as a Fortran comment.
+fn comment_at_end(text: &str) -> String {
+    let lines = text
+        .lines()
+        .rev()
+        .map_while(|line| line.strip_prefix("    ///"));
+    lines.fold(String::new(), |rest, line| format!("    !{line}\n{rest}"))
 }
 
 fn interface(routine: &str) -> String {

@@ -1,4 +1,8 @@
-//! The files of an installation that follow from the argument definitions.
+//! The files of an installation that follow from the argument definitions and the headers.
+
+mod comment;
+mod declarations;
+mod section3;
 
 use std::fs;
 use std::path::Path;
@@ -23,6 +27,9 @@ pub fn generate(
     let manuals = prefix.join("share/man/man1");
     for folder in [&bin, &manuals] {
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    }
+    for (name, page) in section3::pages(&prefix.join("include"))? {
+        write(format!("share/man/man3/{name}.3"), page.as_bytes())?;
     }
     for mut command in links.chain([papi]) {
         let name = command.get_name().to_owned();

@@ -124,6 +124,18 @@ typedef struct papi_sde_fptr_struct_s {
 } while (0)
 
 /**
+ * What many of the following share.
+ *
+ * # Arguments
+ * - `library`: a handle from `papi_sde_init`.
+ * - `name`: the COUNTER of the event's name.
+ * - `mode`: `PAPI_SDE_DELTA` if a tool is to see the rise since its start, or `PAPI_SDE_INSTANT` for the value itself.
+ *   It may be or-ed with `PAPI_SDE_RO` or `PAPI_SDE_RW`.
+ * - `type`: `PAPI_SDE_long_long`, `PAPI_SDE_int`, `PAPI_SDE_double` or `PAPI_SDE_float`.
+ * - `left`, `right`: the address of a number.
+ */
+
+/**
  * Returns the handle of a library, or NULL if the name is NULL. The same name gives the same handle.
  *
  * # Arguments

@@ -16,6 +16,26 @@ pub extern "C" fn PAPI_num_counters() -> c_int {
 }
 
 /// Starts counting these events from zero.
+///
+/// # Arguments
+/// - `events`: their codes.
+/// - `array_len`: how many there are.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: this thread has counters or a rate running.
+/// - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+/// - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+/// - `PAPI_EPERM`: this user may not count it.
+///
+/// # Example
+/// ```c
+/// int event;
+/// long long nanoseconds;
+/// PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+/// PAPI_start_counters(&event, 1);
+/// work();
+/// assert(PAPI_stop_counters(&nanoseconds, 1) == PAPI_OK);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_start_counters(events: *mut c_int, array_len: c_int) -> c_int {
     // SAFETY: `events` is NULL or has `array_len` codes.
@@ -23,6 +43,12 @@ pub unsafe extern "C" fn PAPI_start_counters(events: *mut c_int, array_len: c_in
 }
 
 /// Copies the counts, zeroes them, and keeps counting.
+///
+/// # Arguments
+/// - `array_len`: the length of `values`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the array is too short, or this thread has not called `PAPI_start_counters`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
@@ -30,6 +56,12 @@ pub unsafe extern "C" fn PAPI_read_counters(values: *mut c_longlong, array_len: 
 }
 
 /// Adds the counts to `values`, zeroes them, and keeps counting.
+///
+/// # Arguments
+/// - `array_len`: the length of `values`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the array is too short, or this thread has not called `PAPI_start_counters`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_accum_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
@@ -37,6 +69,13 @@ pub unsafe extern "C" fn PAPI_accum_counters(values: *mut c_longlong, array_len:
 }
 
 /// Copies the counts and stops. It also ends a rate, and then ignores its arguments.
+///
+/// # Arguments
+/// - `array_len`: the length of `values`.
+///
+/// # Errors
+/// - `PAPI_ENOTRUN`: this thread has no counters or rate running.
+/// - `PAPI_EINVAL`: the array is too short.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_stop_counters(values: *mut c_longlong, array_len: c_int) -> c_int {
     // SAFETY: `values` is NULL or has `array_len` elements.
@@ -81,6 +120,19 @@ unsafe fn simple(
 }
 
 /// Gives real seconds, CPU seconds and `PAPI_FP_OPS` since the first call, and MFLOPS since the previous one.
+///
+/// The first call starts the counters, and gives zeroes. `PAPI_stop_counters` ends the rate.
+///
+/// # Arguments
+/// - `rtime`: gets the real seconds.
+/// - `ptime`: gets the thread's CPU seconds.
+/// - `flpops`: gets the count.
+/// - `mflops`: gets the rate.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: this machine cannot count the event.
+/// - `PAPI_EINVAL`: the thread has counters or another rate running.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_flops(
     rtime: *mut c_float,
@@ -93,6 +145,10 @@ pub unsafe extern "C" fn PAPI_flops(
 }
 
 /// Like `PAPI_flops`, for `PAPI_FP_INS`.
+///
+/// # Arguments
+/// - `flpins`: gets the count.
+/// - `mflips`: gets the count in millions for each CPU second.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_flips(
     rtime: *mut c_float,
@@ -105,6 +161,32 @@ pub unsafe extern "C" fn PAPI_flips(
 }
 
 /// Gives the times, count and rate of `PAPI_FP_OPS`, `PAPI_SP_OPS` or `PAPI_DP_OPS` since the previous call.
+///
+/// The first call starts the counters, and gives zeroes.
+///
+/// # Arguments
+/// - `event`: the preset to count.
+/// - `rtime`: gets the real seconds.
+/// - `ptime`: gets the thread's CPU seconds.
+/// - `flpops`: gets the count.
+/// - `mflops`: gets the count in millions for each CPU second.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: this machine cannot count the event.
+/// - `PAPI_EINVAL`: the thread has called `PAPI_start_counters`, or the event is not one that the call takes.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// float real, cpu, mflops;
+/// long long count;
+/// if (PAPI_flops_rate(PAPI_DP_OPS, &real, &cpu, &count, &mflops) == PAPI_OK) {
+///     work();
+///     PAPI_flops_rate(PAPI_DP_OPS, &real, &cpu, &count, &mflops);
+///     printf("%.0f MFLOPS\n", mflops);
+///     PAPI_rate_stop();
+/// }
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_flops_rate(
     event: c_int,
@@ -118,6 +200,10 @@ pub unsafe extern "C" fn PAPI_flops_rate(
 }
 
 /// Like `PAPI_flops_rate`, for `PAPI_FP_INS`, `PAPI_VEC_SP` or `PAPI_VEC_DP`.
+///
+/// # Arguments
+/// - `flpins`: gets the count.
+/// - `mflips`: gets the count in millions for each CPU second.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_flips_rate(
     event: c_int,
@@ -132,6 +218,19 @@ pub unsafe extern "C" fn PAPI_flips_rate(
 
 /// Gives the times, instructions and instructions per cycle since the previous call. Programs built for PAPI 5 get
 /// the times and instructions since the first call.
+///
+/// The first call starts the counters, and gives zeroes.
+///
+/// # Arguments
+/// - `rtime`: gets the real seconds.
+/// - `ptime`: gets the thread's CPU seconds.
+/// - `ins`: gets the instructions.
+/// - `ipc`: gets the instructions for each cycle.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: this machine cannot count the event.
+/// - `PAPI_EINVAL`: the thread has called `PAPI_start_counters`.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_ipc(
     rtime: *mut c_float,
@@ -145,6 +244,13 @@ pub unsafe extern "C" fn PAPI_ipc(
 
 /// Like `PAPI_ipc`, for any event (0 is `PAPI_TOT_INS`), with reference and core cycles. `*ref` is 0 on a CPU that
 /// cannot count `PAPI_REF_CYC`.
+///
+/// # Arguments
+/// - `event`: the code of the event.
+/// - `ref`: gets the reference cycles.
+/// - `core`: gets the core's cycles.
+/// - `evt`: gets the event's count.
+/// - `epc`: gets the events for each core cycle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_epc(
     event: c_int,
@@ -167,6 +273,9 @@ pub unsafe extern "C" fn PAPI_epc(
 }
 
 /// Ends the calling thread's rate, and frees its counters.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: this thread has no rate running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_rate_stop() -> c_int {
     counted(rates::stop)

@@ -31,6 +31,26 @@ unsafe fn with_values<T>(
 }
 
 /// Zeroes the set's counts and starts counting on the calling thread.
+///
+/// `PAPI_read` gives the counts so far, and `PAPI_stop` ends the run.
+///
+/// # Errors
+/// - `PAPI_EISRUN`: the set is running already.
+/// - `PAPI_ENOCMP`: the set has no component yet.
+/// - `PAPI_EINVAL`: the set has no events.
+/// - `PAPI_ECNFLCT`: other sets or programs hold the counters that it needs.
+///
+/// # Example
+/// ```c
+/// int set = PAPI_NULL;
+/// PAPI_create_eventset(&set);
+/// PAPI_add_named_event(set, "perf::TASK-CLOCK");
+/// long long nanoseconds;
+/// PAPI_start(set);
+/// work();
+/// PAPI_stop(set, &nanoseconds);
+/// assert(nanoseconds > 0);
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_start(EventSet: c_int) -> c_int {
     const REOPEN: c_int = 1;
@@ -63,6 +83,10 @@ fn start_anew(handle: c_int) -> c_int {
 }
 
 /// Stops counting, and copies the counts to `values` unless it is NULL.
+///
+/// # Errors
+/// - `PAPI_ENOTRUN`: the set is not running.
+/// - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_stop(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // Like `PAPI_read`, this needs no stack frame, whose making would be counted.
@@ -108,6 +132,26 @@ unsafe extern "C" fn stop_shared(
 }
 
 /// Copies the counts to `values`, and keeps counting.
+///
+/// A stopped set gives the counts at its stop. The call is safe in a signal handler.
+///
+/// # Errors
+/// - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
+/// - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// int set = PAPI_NULL;
+/// PAPI_create_eventset(&set);
+/// PAPI_add_named_event(set, "perf::TASK-CLOCK");
+/// long long before, after;
+/// PAPI_start(set);
+/// PAPI_read(set, &before);
+/// work();
+/// PAPI_read(set, &after);
+/// assert(after > before);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // This path cannot panic, and calls nothing unless it leaves by a jump, so it needs no stack frame.
@@ -149,6 +193,9 @@ unsafe extern "C" fn read_through_gate(handle: c_int, values: *mut c_longlong) -
 }
 
 /// Like `PAPI_read`, and also gives the time of the read, as `PAPI_get_real_cyc` does.
+///
+/// # Arguments
+/// - `cyc`: gets the time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_read_ts(
     EventSet: c_int,
@@ -168,6 +215,11 @@ pub unsafe extern "C" fn PAPI_read_ts(
 }
 
 /// Adds the counts to `values` and zeroes them, losing none in between.
+///
+/// # Errors
+/// - `PAPI_ECLOST`: the counts of this run were lost, or belong to the parent process.
+/// - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_accum(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // SAFETY: `values` is NULL or has a place for each event.
@@ -175,12 +227,23 @@ pub unsafe extern "C" fn PAPI_accum(EventSet: c_int, values: *mut c_longlong) ->
 }
 
 /// Zeroes the counts.
+///
+/// # Errors
+/// - `PAPI_ENOSUPP`: an overflow handler made the call, and the set's component takes locks.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_reset(EventSet: c_int) -> c_int {
     hot(|| eventset::share(EventSet)?.reset())
 }
 
 /// Makes the counts carry on from `values`, or sets what a component lets be set.
+///
+/// # Arguments
+/// - `values`: a number for each event, in the order of their adding.
+///
+/// # Errors
+/// - `PAPI_ENOSUPP`: the set holds a reading, such as a temperature, that cannot be written.
+/// - `PAPI_EPERM`: this user may not change the setting.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_write(EventSet: c_int, values: *mut c_longlong) -> c_int {
     // SAFETY: `values` is NULL or has a value for each event.
@@ -188,6 +251,13 @@ pub unsafe extern "C" fn PAPI_write(EventSet: c_int, values: *mut c_longlong) ->
 }
 
 /// Gives `PAPI_STOPPED` or `PAPI_RUNNING`, with the bits of the set's other modes.
+///
+/// # Arguments
+/// - `status`: gets the bits. The others are `PAPI_OVERFLOWING`, `PAPI_PROFILING`, `PAPI_MULTIPLEXING`, `PAPI_ATTACHED`
+///   and `PAPI_CPU_ATTACHED`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_state(EventSet: c_int, status: *mut c_int) -> c_int {
     hot(|| {
@@ -200,6 +270,14 @@ pub unsafe extern "C" fn PAPI_state(EventSet: c_int, status: *mut c_int) -> c_in
 
 /// Gives, for each event, the share of the time since the last start or reset in which it had a counter: from 0 to 1.
 /// Below 1, the event's value is an estimate. At 0, nothing of that interval was measured.
+///
+/// # Arguments
+/// - `EventSet`: the handle of an event set.
+/// - `coverage`: has a place for each event.
+///
+/// # Errors
+/// - `PAPI_ENOEVST`: no event set has that handle.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPIX_get_coverage(EventSet: c_int, coverage: *mut c_double) -> c_int {
     // SAFETY: `coverage` is NULL or has a place for each event.

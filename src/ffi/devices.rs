@@ -36,6 +36,24 @@ enum Value {
 }
 
 /// The next device type among those in the modifier. At the end it gives `PAPI_EINVAL`, and starts over.
+///
+/// # Arguments
+/// - `enum_modifier`: `PAPI_DEV_TYPE_ENUM__FIRST`, or other `PAPI_DEV_TYPE_ENUM__` bits.
+/// - `handle`: gets the type's handle.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: there are no more types.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+///
+/// # Example
+/// ```c
+/// void *type;
+/// const char *name;
+/// while (PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__ALL, &type) == PAPI_OK) {
+///     PAPI_get_dev_type_attr(type, PAPI_DEV_TYPE_ATTR__CHAR_NAME, &name);
+///     puts(name);
+/// }
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_enum_dev_type(
     enum_modifier: c_int,
@@ -63,6 +81,15 @@ pub unsafe extern "C" fn PAPI_enum_dev_type(
 }
 
 /// Stores an attribute of a device type: an `int` or a `const char *`, as its name says.
+///
+/// # Arguments
+/// - `handle`: a device type, from `PAPI_enum_dev_type`.
+/// - `attr`: a `PAPI_DEV_TYPE_ATTR__` value.
+/// - `value`: the address of a variable of the type that the attribute's name gives.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the handle is not that of a device type.
+/// - `PAPI_ENOSUPP`: there is no such attribute.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_dev_type_attr(
     handle: *mut c_void,
@@ -74,6 +101,16 @@ pub unsafe extern "C" fn PAPI_get_dev_type_attr(
 }
 
 /// Stores an attribute of a device. `id` is a CPU or a node for the NUMA attributes.
+///
+/// # Arguments
+/// - `handle`: a device type, from `PAPI_enum_dev_type`.
+/// - `id`: the device's number among those of its type.
+/// - `attr`: a `PAPI_DEV_ATTR__` value.
+/// - `value`: the address of a variable of the type that the attribute's name gives.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: there is no such type, device, CPU or node.
+/// - `PAPI_ENOSUPP`: the device has no such attribute.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_dev_attr(
     handle: *mut c_void,

@@ -20,6 +20,21 @@ const OLD_UMASKS: c_int = 15;
 const OLD_UMASK_COMBOS: c_int = 16;
 
 /// Gives the code of an event's name, in any letter case. It works before the library is initialised.
+///
+/// # Arguments
+/// - `name`: a preset, a native event with any qualifiers, or a user-defined event.
+/// - `code`: gets the code. That of a native event holds only in this process.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: there is no such event.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// int code;
+/// PAPI_event_name_to_code("papi_tot_ins", &code);
+/// assert(code == PAPI_TOT_INS);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_event_name_to_code(name: *const c_char, code: *mut c_int) -> c_int {
     question(|| {
@@ -34,6 +49,13 @@ pub unsafe extern "C" fn PAPI_event_name_to_code(name: *const c_char, code: *mut
 }
 
 /// Copies an event's name into `out`, which has `PAPI_MAX_STR_LEN` bytes. A longer name is cut.
+///
+/// # Arguments
+/// - `out`: gets the name.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: no event has that code.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_event_code_to_name(EventCode: c_int, out: *mut c_char) -> c_int {
     question(|| {
@@ -51,6 +73,12 @@ pub unsafe extern "C" fn PAPI_event_code_to_name(EventCode: c_int, out: *mut c_c
 }
 
 /// Returns `PAPI_OK` if adding the event to a new set would work, and otherwise that error.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+/// - `PAPI_EPERM`: this user may not count it.
+/// - `PAPI_ECMP_DISABLED`: its component is disabled.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_query_event(EventCode: c_int) -> c_int {
     question(|| {
@@ -71,6 +99,9 @@ pub unsafe extern "C" fn PAPI_query_named_event(EventName: *const c_char) -> c_i
 }
 
 /// Returns the index of the component that counts an event.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: no event has that code.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_event_component(EventCode: c_int) -> c_int {
     question(|| events::component_of(EventCode))
@@ -154,6 +185,28 @@ unsafe fn enumerate(code: *mut c_int, modifier: c_int, component: Option<c_int>)
 
 /// Replaces `*EventCode` by the first or next event of its kind: preset, native or user-defined. Native events are
 /// not opened: a query tells whether one can be added. Returns `PAPI_ENOEVNT` after the last.
+///
+/// # Arguments
+/// - `EventCode`: the address of an event's code. To begin, use `PAPI_PRESET_MASK`, `PAPI_NATIVE_MASK` or
+///   `PAPI_UE_MASK`.
+/// - `modifier`: `PAPI_ENUM_FIRST`, `PAPI_ENUM_EVENTS` for the next, `PAPI_PRESET_ENUM_AVAIL` for the next preset that
+///   can be counted, another `PAPI_PRESET_ENUM_` value for one of that topic, or `PAPI_NTV_ENUM_UMASKS` for a native
+///   event's next unit mask.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: there are no more.
+/// - `PAPI_EINVAL`: the modifier does not suit that kind of event.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+///
+/// # Example
+/// ```c
+/// int code = PAPI_NATIVE_MASK, step = PAPI_ENUM_FIRST;
+/// char name[PAPI_MAX_STR_LEN];
+/// for (; PAPI_enum_event(&code, step) == PAPI_OK; step = PAPI_ENUM_EVENTS) {
+///     PAPI_event_code_to_name(code, name);
+///     puts(name);
+/// }
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_enum_event(EventCode: *mut c_int, modifier: c_int) -> c_int {
     // SAFETY: `EventCode` is NULL or points to the caller's `int`.
@@ -172,6 +225,21 @@ pub unsafe extern "C" fn PAPI_enum_cmp_event(
 }
 
 /// Describes an event. A preset's `count` is 0 if it cannot be counted here.
+///
+/// # Arguments
+/// - `info`: gets the description. Its `note` has any caveat about the count.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: no event has that code.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// PAPI_event_info_t info;
+/// PAPI_get_event_info(PAPI_TOT_CYC, &info);
+/// printf("%s: %s\n", info.symbol, info.long_descr);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_event_info(
     EventCode: c_int,

@@ -26,6 +26,12 @@ fn once_initialised<T>(describe: fn() -> Result<&'static T>) -> *const T {
 }
 
 /// The processor, its topology and its caches, or NULL on failure.
+///
+/// # Example
+/// ```c
+/// const PAPI_hw_info_t *machine = PAPI_get_hardware_info();
+/// printf("%d CPUs: %s\n", machine->totalcpus, machine->model_string);
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_hardware_info() -> *const PAPI_hw_info_t {
     once_initialised(hardware_info)
@@ -44,6 +50,13 @@ pub extern "C" fn PAPI_get_shared_lib_info() -> *const PAPI_shlib_info_t {
 }
 
 /// The process's use of memory in KiB, and the page size in bytes.
+///
+/// # Arguments
+/// - `dest`: gets the figures.
+///
+/// # Errors
+/// - `PAPI_ESYS`: /proc cannot be read.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_dmem_info(dest: *mut PAPI_dmem_info_t) -> c_int {
     guard::cold(|| {

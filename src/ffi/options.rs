@@ -53,6 +53,28 @@ fn not_negative(ns: c_int) -> Result<c_int> {
 }
 
 /// Sets an option. A set must be stopped, and need not have a component yet.
+///
+/// # Arguments
+/// - `option`: for a set, `PAPI_DOMAIN`, `PAPI_GRANUL`, `PAPI_INHERIT`, `PAPI_MULTIPLEX`, `PAPI_ATTACH`, `PAPI_DETACH`
+///   or `PAPI_CPU_ATTACH`. For the library, `PAPI_DEBUG`, `PAPI_DEFDOM`, `PAPI_DEFGRN`, `PAPI_USER_EVENTS_FILE`,
+///   `PAPI_DEF_MPX_NS`, `PAPI_DEF_ITIMER` or `PAPI_DEF_ITIMER_NS`.
+/// - `ptr`: the member of the union that belongs to the option. For an option of a set, fill in its `eventset`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the option or its value is not valid.
+/// - `PAPI_ENOEVST`: no event set has that handle.
+/// - `PAPI_EISRUN`: the set is running.
+/// - `PAPI_ECMP`: the set's component cannot count in that way.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+///
+/// # Example
+/// ```c
+/// int set = PAPI_NULL;
+/// PAPI_create_eventset(&set);
+/// PAPI_add_named_event(set, "perf::TASK-CLOCK");
+/// PAPI_option_t option = {.inherit = {set, PAPI_INHERIT_ALL}};
+/// assert(PAPI_set_opt(PAPI_INHERIT, &option) == PAPI_OK);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_set_opt(option: c_int, ptr: *mut PAPI_option_t) -> c_int {
     cold(|| {
@@ -178,6 +200,19 @@ unsafe fn set_for_eventset(option: c_int, ptr: *mut PAPI_option_t) -> Result<()>
 }
 
 /// Gets an option: as the return value if it is one number, and otherwise in `ptr`.
+///
+/// Returns 1 or 0 for the options that are on or off: `PAPI_MULTIPLEX`, `PAPI_ATTACH`, `PAPI_DETACH` and
+/// `PAPI_CPU_ATTACH`.
+///
+/// # Arguments
+/// - `option`: one that `PAPI_set_opt` or `PAPI_get_cmp_opt` takes, except `PAPI_USER_EVENTS_FILE`. Or
+///   `PAPI_LIB_VERSION`, `PAPI_CLOCKRATE`, `PAPI_MAX_CPUS`, `PAPI_HWINFO`, `PAPI_EXEINFO` or `PAPI_PRELOAD`.
+/// - `ptr`: the member of the union that belongs to the option. For an option of a set, fill in its `eventset`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the option is not valid.
+/// - `PAPI_ENOEVST`: no event set has that handle.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_opt(option: c_int, ptr: *mut PAPI_option_t) -> c_int {
     cold(|| {
@@ -191,6 +226,16 @@ pub unsafe extern "C" fn PAPI_get_opt(option: c_int, ptr: *mut PAPI_option_t) ->
 
 /// Gets `PAPI_MAX_HWCTRS`, `PAPI_MAX_MPX_CTRS`, `PAPI_DEFDOM`, `PAPI_DEFGRN`, `PAPI_SHLIBINFO` or
 /// `PAPI_COMPONENTINFO` for one component.
+///
+/// Returns the value of the first four.
+///
+/// # Arguments
+/// - `option`: one of those.
+/// - `ptr`: gets the address of the description, for the last two. Otherwise it may be NULL.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the option is another.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_cmp_opt(
     option: c_int,

@@ -49,6 +49,22 @@ impl GivenName for CName {
 }
 
 /// Begins a region on this thread. It counts the events in `PAPI_EVENTS`, and is reported when the process exits.
+///
+/// It needs no `PAPI_library_init`. `PAPI_hl_region_end` ends the region, and `papi report` reads the reports.
+///
+/// # Arguments
+/// - `region`: its name. Regions may nest and repeat.
+///
+/// # Errors
+/// - `PAPI_ENOMEM`: there is no memory for another region.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// PAPI_hl_region_begin("solve");
+/// work();
+/// assert(PAPI_hl_region_end("solve") == PAPI_OK);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_hl_region_begin(region: *const c_char) -> c_int {
     // SAFETY: the caller passes a C string or NULL.
@@ -56,6 +72,13 @@ pub unsafe extern "C" fn PAPI_hl_region_begin(region: *const c_char) -> c_int {
 }
 
 /// Records the counts so far of an open region.
+///
+/// # Arguments
+/// - `region`: its name.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: this thread has no open region of that name.
+/// - `PAPI_EMISC`: this thread has not begun any region.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_hl_read(region: *const c_char) -> c_int {
     // SAFETY: the caller passes a C string or NULL.
@@ -63,6 +86,13 @@ pub unsafe extern "C" fn PAPI_hl_read(region: *const c_char) -> c_int {
 }
 
 /// Ends this thread's innermost open region of that name.
+///
+/// # Arguments
+/// - `region`: its name.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: this thread has no open region of that name.
+/// - `PAPI_EMISC`: this thread has not begun any region.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_hl_region_end(region: *const c_char) -> c_int {
     // SAFETY: the caller passes a C string or NULL.
@@ -70,6 +100,9 @@ pub unsafe extern "C" fn PAPI_hl_region_end(region: *const c_char) -> c_int {
 }
 
 /// Frees the counters that this thread's regions use, until the next one begins. Call it outside regions.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: this thread is not counting for regions.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_hl_stop() -> c_int {
     hot(regions::stop)

@@ -40,6 +40,38 @@ fn overflow(
 
 /// Has `handler` called, on the thread that starts the set, each time the event has counted `threshold` more.
 /// A threshold of 0 switches that off.
+///
+/// # Arguments
+/// - `threshold`: the count between two samples.
+/// - `flags`: 0, or `PAPI_OVERFLOW_FORCE_SW` to look at the count by a timer.
+/// - `handler`: runs in a signal handler, with the set, the interrupted address, a bit for each event that overflowed,
+///   and the signal's context.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: the event is not in the set.
+/// - `PAPI_EINVAL`: the threshold is negative, or the handler is NULL.
+/// - `PAPI_EISRUN`: the set is running.
+/// - `PAPI_ECOUNT`: the event is not among the set's first 64.
+///
+/// # Example
+/// ```c
+/// static volatile int calls;
+/// static void handler(int set, void *address, long long vector, void *context) { calls++; }
+///
+/// int main(void)
+/// {
+///     int set = PAPI_NULL, event;
+///     PAPI_library_init(PAPI_VER_CURRENT);
+///     PAPI_create_eventset(&set);
+///     PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+///     PAPI_add_event(set, event);
+///     assert(PAPI_overflow(set, event, 1000000, 0, handler) == PAPI_OK);
+///     PAPI_start(set);
+///     while (calls < 3)
+///         work();
+///     return PAPI_stop(set, NULL);
+/// }
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_overflow(
     EventSet: c_int,
@@ -65,6 +97,16 @@ pub unsafe extern "C" fn PAPI_overflow(
 
 /// Gives the positions in the set of the events in a handler's overflow vector. `*number` is the array's length on
 /// entry, and the number of positions on return.
+///
+/// # Arguments
+/// - `Eventset`, `overflow_vector`: as the handler of `PAPI_overflow` got them.
+/// - `array`: gets the positions.
+/// - `number`: the address of the length.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the vector is 0, or the set is empty.
+/// - `PAPI_ENOEVST`: no event set has that handle.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_overflow_event_index(
     Eventset: c_int,
@@ -133,6 +175,10 @@ unsafe fn region(described: &PAPI_sprofil_t, width: Width) -> Result<Region> {
 }
 
 /// Like `PAPI_profil`, over several regions. One with offset 0 and scale 2 counts the samples outside the others.
+///
+/// # Arguments
+/// - `prof`: the regions, each with its buckets, their size, its offset and its scale.
+/// - `profcnt`: how many there are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_sprofil(
     prof: *mut PAPI_sprofil_t,
@@ -168,6 +214,36 @@ pub unsafe extern "C" fn PAPI_sprofil(
 
 /// Each time the event has counted `threshold` more, adds one to the bucket of `buf` at index
 /// (address - offset) * scale / 131072. A threshold of 0 switches that off.
+///
+/// # Arguments
+/// - `buf`: the buckets. They must last until profiling is switched off.
+/// - `bufsiz`: their size in bytes.
+/// - `offset`: the address that the first bucket stands for, such as `text_start` from `PAPI_get_executable_info`.
+/// - `scale`: 131072 gives each address a bucket, and 65536 each two.
+/// - `threshold`: the count between two samples.
+/// - `flags`: `PAPI_PROFIL_BUCKET_16`, which is the default, `PAPI_PROFIL_BUCKET_32` or `PAPI_PROFIL_BUCKET_64`, or-ed
+///   with other `PAPI_PROFIL_` bits.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: the event is not in the set.
+/// - `PAPI_EINVAL`: the threshold is negative, or the flags are not valid.
+/// - `PAPI_EISRUN`: the set is running.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
+///
+/// # Example
+/// ```c
+/// const PAPI_address_map_t *map = &PAPI_get_executable_info()->address_info;
+/// unsigned size = (char *)map->text_end - (char *)map->text_start;
+/// unsigned short *buckets = calloc(size, 1);
+/// int set = PAPI_NULL, event;
+/// PAPI_create_eventset(&set);
+/// PAPI_event_name_to_code("perf::TASK-CLOCK", &event);
+/// PAPI_add_event(set, event);
+/// assert(PAPI_profil(buckets, size, map->text_start, 65536, set, event, 100000, 0) == PAPI_OK);
+/// PAPI_start(set);
+/// work();
+/// PAPI_stop(set, NULL);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_profil(
     buf: *mut c_void,

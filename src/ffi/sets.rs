@@ -23,6 +23,23 @@ pub(super) fn inspect(handle: c_int) -> Hot<SharedSet> {
 }
 
 /// Makes an empty event set. `*EventSet` must be `PAPI_NULL`, and gets the handle.
+///
+/// # Arguments
+/// - `EventSet`: the address of the handle.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the handle is not `PAPI_NULL`.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+///
+/// # Example
+/// ```c
+/// int set = PAPI_NULL;
+/// PAPI_create_eventset(&set);
+/// PAPI_add_named_event(set, "perf::TASK-CLOCK");
+/// PAPI_cleanup_eventset(set);
+/// PAPI_destroy_eventset(&set);
+/// assert(set == PAPI_NULL);
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_create_eventset(EventSet: *mut c_int) -> c_int {
     cold(|| {
@@ -40,6 +57,13 @@ pub unsafe extern "C" fn PAPI_create_eventset(EventSet: *mut c_int) -> c_int {
 }
 
 /// Destroys a stopped, empty event set, and sets the handle to `PAPI_NULL`.
+///
+/// # Arguments
+/// - `EventSet`: the address of the handle.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the set still has events: call `PAPI_cleanup_eventset`.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_destroy_eventset(EventSet: *mut c_int) -> c_int {
     freeing(|| {
@@ -52,6 +76,9 @@ pub unsafe extern "C" fn PAPI_destroy_eventset(EventSet: *mut c_int) -> c_int {
 }
 
 /// Returns a stopped set to how it was created: no events, component, options, overflow or profiling.
+///
+/// # Errors
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_cleanup_eventset(EventSet: c_int) -> c_int {
     freeing(|| {
@@ -63,6 +90,10 @@ pub extern "C" fn PAPI_cleanup_eventset(EventSet: c_int) -> c_int {
 }
 
 /// Binds a set to a component. Adding its first event does that too.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the set is bound to another component.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_assign_eventset_component(EventSet: c_int, cidx: c_int) -> c_int {
     cold(|| {
@@ -73,6 +104,9 @@ pub extern "C" fn PAPI_assign_eventset_component(EventSet: c_int, cidx: c_int) -
 }
 
 /// Returns the index of a set's component.
+///
+/// # Errors
+/// - `PAPI_ENOCMP`: the set has no component yet.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_eventset_component(EventSet: c_int) -> c_int {
     hot(|| inspect(EventSet)?.component())
@@ -92,6 +126,25 @@ fn remove(handle: c_int, find: impl FnOnce() -> Result<c_int>) -> Result<()> {
 }
 
 /// Adds an event to a stopped set. It succeeds only if the event can be counted beside the others.
+///
+/// # Arguments
+/// - `Event`: a preset, or a code from `PAPI_event_name_to_code`.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+/// - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+/// - `PAPI_EPERM`: this user may not count it.
+/// - `PAPI_ECMP_DISABLED`: its component is disabled.
+/// - `PAPI_EINVAL`: the set belongs to another component.
+/// - `PAPI_EISRUN`: the set is running.
+///
+/// # Example
+/// ```c
+/// int set = PAPI_NULL;
+/// PAPI_create_eventset(&set);
+/// if (PAPI_add_event(set, PAPI_TOT_INS) != PAPI_OK)
+///     PAPI_perror("PAPI_TOT_INS");
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_add_event(EventSet: c_int, Event: c_int) -> c_int {
     cold(|| add(EventSet, || Ok(Event)))
@@ -105,12 +158,21 @@ pub unsafe extern "C" fn PAPI_add_named_event(EventSet: c_int, EventName: *const
 }
 
 /// Takes an event out of a stopped set.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the event is not in the set.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_remove_event(EventSet: c_int, EventCode: c_int) -> c_int {
     cold(|| remove(EventSet, || Ok(EventCode)))
 }
 
 /// Like `PAPI_remove_event`, by name.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the event is not in the set.
+/// - `PAPI_EISRUN`: the set is running.
+/// - `PAPI_ENOEVNT`: there is no such event.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_remove_named_event(
     EventSet: c_int,
@@ -141,6 +203,18 @@ unsafe fn each(
 }
 
 /// Adds events until one fails. Returns `PAPI_OK`, the first event's error, or how many were added.
+///
+/// # Arguments
+/// - `Events`: the codes.
+/// - `number`: how many there are.
+///
+/// # Errors
+/// - `PAPI_ENOEVNT`: there is no such event, or this machine cannot count it.
+/// - `PAPI_ECNFLCT`: the set has the event already, or there is no counter for it beside the others.
+/// - `PAPI_EPERM`: this user may not count it.
+/// - `PAPI_ECMP_DISABLED`: its component is disabled.
+/// - `PAPI_EINVAL`: the set belongs to another component.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_add_events(
     EventSet: c_int,
@@ -152,6 +226,14 @@ pub unsafe extern "C" fn PAPI_add_events(
 }
 
 /// Removes events until one fails. Returns `PAPI_OK`, the first event's error, or how many were removed.
+///
+/// # Arguments
+/// - `Events`: the codes.
+/// - `number`: how many there are.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the event is not in the set.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_remove_events(
     EventSet: c_int,
@@ -170,6 +252,14 @@ pub extern "C" fn PAPI_num_events(EventSet: c_int) -> c_int {
 
 /// Copies up to `*number` of a set's event codes, in order. `*number` gets how many were copied or, if it was 0,
 /// how many the set has.
+///
+/// # Arguments
+/// - `Events`: gets the codes.
+/// - `number`: the address of the array's length.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the length is negative.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_list_events(
     EventSet: c_int,
@@ -227,12 +317,25 @@ pub(super) fn detach(handle: c_int) -> Result<()> {
 }
 
 /// Makes a stopped set count another thread or process, named by the kernel's id for it. 0 is the caller.
+///
+/// # Arguments
+/// - `tid`: a process's id, or a thread's as `gettid` gives it.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: there is no such thread, or the set is attached already.
+/// - `PAPI_EPERM`: this user may not watch it.
+/// - `PAPI_ECMP`: the set's component cannot count another thread.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_attach(EventSet: c_int, tid: c_ulong) -> c_int {
     cold(|| attach(EventSet, tid))
 }
 
 /// Makes an attached set count the thread that starts it again.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the set is not attached.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_detach(EventSet: c_int) -> c_int {
     cold(|| detach(EventSet))
@@ -254,6 +357,12 @@ pub extern "C" fn PAPI_multiplex_init() -> c_int {
 }
 
 /// Lets a set hold more events than there are counters. They take turns, and their values become estimates.
+///
+/// `PAPIX_get_coverage` tells how much of the time each was counted.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the set is multiplexed already.
+/// - `PAPI_EISRUN`: the set is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_set_multiplex(EventSet: c_int) -> c_int {
     cold(|| {

@@ -12,6 +12,22 @@ use crate::sys::last_error;
 use crate::sys::signal::write_stderr;
 
 /// Starts the library. Pass `PAPI_VER_CURRENT`; any release's from 5.2 to 7.3 works. Returns its argument.
+///
+/// Call it before the other functions, as the examples in their pages assume. It may be called again.
+///
+/// # Arguments
+/// - `version`: the release that the program was compiled for.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the version is not that of such a release.
+///
+/// # Example
+/// ```c
+/// if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT) {
+///     PAPI_perror("PAPI_library_init");
+///     exit(1);
+/// }
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_library_init(version: c_int) -> c_int {
     cold(|| {
@@ -38,18 +54,30 @@ pub extern "C" fn PAPI_shutdown() {
 }
 
 /// Chooses what a failing call does: nothing more (`PAPI_QUIET`), write to stderr, or write to stderr and exit.
+///
+/// # Arguments
+/// - `level`: `PAPI_QUIET`, `PAPI_VERB_ECONT` or `PAPI_VERB_ESTOP`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the level is another.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_set_debug(level: c_int) -> c_int {
     cold(|| debug::set_level(level))
 }
 
 /// Returns the fixed text of an error code, or NULL for a number that is none. Do not change or free it.
+///
+/// # Arguments
+/// - `code`: what a call returned. `PAPIX_last_error` gives the cause.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_strerror(code: c_int) -> *mut c_char {
     library::messages::text(code).map_or(ptr::null_mut(), |text| text.as_ptr().cast_mut())
 }
 
 /// Writes `msg` and the calling thread's last error to stderr, and on a second line its cause and remedy.
+///
+/// # Arguments
+/// - `msg`: what to write first, or NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_perror(msg: *const c_char) {
     let (code, detail) = last_error::last();
@@ -70,6 +98,12 @@ pub unsafe extern "C" fn PAPI_perror(msg: *const c_char) {
 
 /// Returns the cause of the calling thread's last failure, and what would fix it, or "" if no call has failed.
 /// The text lasts until that thread's next failure.
+///
+/// # Example
+/// ```c
+/// if (PAPI_query_named_event("PAPI_TOT_ISN") != PAPI_OK)
+///     puts(PAPIX_last_error());
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPIX_last_error() -> *const c_char {
     last_error::last().1

@@ -23,6 +23,12 @@ static NO_SUCH_TAG: Fault = Fault::new(
 );
 
 /// Gives the library a function, such as `pthread_self`, that names the calling thread. Counting works without it.
+///
+/// # Arguments
+/// - `id_fn`: gives a number that no other living thread has.
+///
+/// # Errors
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_thread_init(id_fn: Option<extern "C" fn() -> c_ulong>) -> c_int {
     cold(|| {
@@ -42,6 +48,9 @@ pub extern "C" fn PAPI_thread_id() -> c_ulong {
 }
 
 /// Adds the calling thread to the list of threads. Creating an event set does that too.
+///
+/// # Errors
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_register_thread() -> c_int {
     cold(|| {
@@ -51,6 +60,9 @@ pub extern "C" fn PAPI_register_thread() -> c_int {
 }
 
 /// Takes the calling thread off the list, and destroys its event sets.
+///
+/// # Errors
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_unregister_thread() -> c_int {
     cold(|| {
@@ -62,6 +74,14 @@ pub extern "C" fn PAPI_unregister_thread() -> c_int {
 
 /// Copies up to `*number` ids of registered threads, and sets `*number` to how many it copied. With NULL for `tids`
 /// it only counts them.
+///
+/// # Arguments
+/// - `tids`: gets the ids, as `PAPI_thread_id` gives them.
+/// - `number`: the address of the array's length.
+///
+/// # Errors
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
+/// - `PAPI_EINVAL`: an argument is a NULL pointer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_list_threads(tids: *mut c_ulong, number: *mut c_int) -> c_int {
     cold(|| {
@@ -110,6 +130,14 @@ fn checked_tag(tag: c_int) -> Hot<usize> {
 }
 
 /// Stores a pointer for the calling thread.
+///
+/// # Arguments
+/// - `tag`: `PAPI_USR1_TLS` or `PAPI_USR2_TLS`.
+/// - `ptr`: any pointer. `PAPI_get_thr_specific` gives it back.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the tag is another.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_set_thr_specific(tag: c_int, ptr: *mut c_void) -> c_int {
     cold(|| {
@@ -120,6 +148,14 @@ pub extern "C" fn PAPI_set_thr_specific(tag: c_int, ptr: *mut c_void) -> c_int {
 
 /// Gives the calling thread's pointer, or NULL. With `PAPI_TLS_ALL_THREADS` in the tag, `ptr` is a
 /// `PAPI_all_thr_spec_t`, and gets every thread's.
+///
+/// # Arguments
+/// - `tag`: `PAPI_USR1_TLS` or `PAPI_USR2_TLS`.
+/// - `ptr`: gets what `PAPI_set_thr_specific` stored.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the tag is another.
+/// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn PAPI_get_thr_specific(tag: c_int, ptr: *mut *mut c_void) -> c_int {
     if tag > 0 && tag & PAPI_TLS_ALL_THREADS != 0 {
@@ -143,12 +179,24 @@ pub unsafe extern "C" fn PAPI_get_thr_specific(tag: c_int, ptr: *mut *mut c_void
 }
 
 /// Takes `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`. They are not recursive.
+///
+/// # Arguments
+/// - `lock`: `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the lock is another.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_lock(lock: c_int) -> c_int {
     hot(|| locks::acquire(lock))
 }
 
 /// Releases a lock.
+///
+/// # Arguments
+/// - `lock`: `PAPI_USR1_LOCK` or `PAPI_USR2_LOCK`.
+///
+/// # Errors
+/// - `PAPI_EINVAL`: the lock is another.
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_unlock(lock: c_int) -> c_int {
     hot(|| locks::release(lock))

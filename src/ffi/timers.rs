@@ -17,6 +17,13 @@ pub extern "C" fn PAPI_get_real_nsec() -> c_longlong {
 }
 
 /// Microseconds since 1970. It never decreases.
+///
+/// # Example
+/// ```c
+/// long long start = PAPI_get_real_usec();
+/// work();
+/// printf("%lld us\n", PAPI_get_real_usec() - start);
+/// ```
 #[unsafe(no_mangle)]
 pub extern "C" fn PAPI_get_real_usec() -> c_longlong {
     clock::real_nsec() / 1000

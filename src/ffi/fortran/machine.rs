@@ -44,6 +44,16 @@ routines! {
     fn get_virt_usec as GET_VIRT_USEC() -> time: Long { PAPI_get_virt_usec() }
 
     // It has no argument for an error, so a failure gives zeroes and blanks.
+    /// Describes the processor and its topology. A failure gives zeroes and blanks.
+    ///
+    /// # Arguments
+    /// - `ncpu`: gets the CPUs of one NUMA node.
+    /// - `nnodes`: gets the number of NUMA nodes.
+    /// - `totalcpus`: gets the CPUs of the machine.
+    /// - `vendor`: gets a `PAPI_VENDOR_` value.
+    /// - `vendor_string`, `model_string`: gets a name.
+    /// - `model`, `revision`: gets that number of the processor.
+    /// - `mhz`: gets the highest clock rate.
     fn get_hardware_info as GET_HARDWARE_INFO(
         ncpu: IntVariable, nnodes: IntVariable, totalcpus: IntVariable, vendor: IntVariable,
         vendor_string: TextVariable, model: IntVariable, model_string: TextVariable, revision: RealVariable,
@@ -61,6 +71,16 @@ routines! {
         revision.set(info.revision);
         mhz.set(info.cpu_max_mhz as c_float);
     }
+    /// Gives the program's path and addresses, as `PAPI_get_executable_info` does.
+    ///
+    /// # Arguments
+    /// - `fullname`: gets the path.
+    /// - `name`: gets the file's name.
+    /// - `text_start`, `data_start`, `bss_start`: gets the address where that segment starts.
+    /// - `text_end`, `data_end`, `bss_end`: gets the address where that segment ends.
+    ///
+    /// # Errors
+    /// - `PAPI_ENOINIT`: `PAPI_library_init` has not been called.
     fn get_exe_info as GET_EXE_INFO(
         fullname: TextVariable, name: TextVariable, text_start: LongVariable, text_end: LongVariable,
         data_start: LongVariable, data_end: LongVariable, bss_start: LongVariable, bss_end: LongVariable
@@ -79,8 +99,13 @@ routines! {
         }
         check
     }
+    /// # Arguments
+    /// - `values`: gets the 12 members of `PAPI_dmem_info_t`. The `PAPIF_DMEM_` constants are their indices.
     fn get_dmem_info as GET_DMEM_INFO(values: CountsVariable) -> check: Int { PAPI_get_dmem_info(values.cast()) }
 
+    /// # Arguments
+    /// - `modifier`: `PAPI_DEV_TYPE_ENUM__FIRST`, or other `PAPI_DEV_TYPE_ENUM__` bits.
+    /// - `handle`: gets the type's handle.
     fn enum_dev_type as ENUM_DEV_TYPE(modifier: Int, handle: IntVariable) -> check: Int {
         let mut found = ptr::null_mut();
         let mut check = PAPI_enum_dev_type(modifier, &mut found);
@@ -90,6 +115,13 @@ routines! {
         }
         check
     }
+    /// Gives an attribute of a device type.
+    ///
+    /// # Arguments
+    /// - `handle`: a device type, from `PAPIF_enum_dev_type`.
+    /// - `value`: gets an attribute that is a number.
+    /// - `string`: gets one that is a text.
+    /// - `attribute`: a `PAPI_DEV_TYPE_ATTR__` value.
     fn get_dev_type_attr as GET_DEV_TYPE_ATTR(
         handle: Int, attribute: Int, value: IntVariable, string: TextVariable
     ) -> check: Int where length {
@@ -99,6 +131,14 @@ routines! {
             _ => get(value.as_ptr().cast()),
         }
     }
+    /// Gives an attribute of a device.
+    ///
+    /// # Arguments
+    /// - `handle`: a device type, from `PAPIF_enum_dev_type`.
+    /// - `value`: gets an attribute that is a number.
+    /// - `string`: gets one that is a text.
+    /// - `attribute`: a `PAPI_DEV_ATTR__` value.
+    /// - `id`: the device's number, or a CPU or a node for the NUMA attributes.
     fn get_dev_attr as GET_DEV_ATTR(
         handle: Int, id: Int, attribute: Int, value: IntVariable, string: TextVariable
     ) -> check: Int where length {

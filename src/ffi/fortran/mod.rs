@@ -1,6 +1,7 @@
 //! The Fortran entry points: thin wrappers over the C ones.
 //!
 //! `bindings/fortran/generate.rs` reads the declarations inside `routines!` to write the interfaces of the `papi` module.
+//! A routine's comment goes there too, and says only what its manual page cannot take from the C function's.
 
 /// Defines each routine under the four names that Fortran compilers give it, and any that follow `or`.
 ///
@@ -8,6 +9,7 @@
 /// add at the end, are named after `where`. They are `int` or `size_t`: the low 32 bits serve for both.
 macro_rules! routines {
     ($(
+        $(#[doc = $comment:literal])*
         fn $name:ident as $upper:ident $(or $mixed:ident)? ($($arguments:tt)*)
         $(-> $result:ident: $number:ty)? $(where $($length:ident),+)? $body:block
     )*) => {$(
