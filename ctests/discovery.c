@@ -114,6 +114,10 @@ static void count_open(int signal, siginfo_t *info, void *context)
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
 #ifdef __x86_64__
     greg_t *r = machine->gregs, *result = &r[REG_RAX], arguments[] = {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8]};
+#elif defined(__powerpc64__)
+    unsigned long *result = &machine->gp_regs[3], *arguments = result;
+#elif defined(__riscv)
+    unsigned long *result = &machine->__gregs[REG_A0], *arguments = result;
 #else
     unsigned long long *result = machine->regs, *arguments = machine->regs;
 #endif

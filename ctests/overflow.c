@@ -15,6 +15,10 @@ static void *program_counter(const ucontext_t *context)
 {
 #if defined(__x86_64__)
     return (void *)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__powerpc64__)
+    return (void *)context->uc_mcontext.regs->nip;
+#elif defined(__riscv)
+    return (void *)context->uc_mcontext.__gregs[REG_PC];
 #else
     return (void *)context->uc_mcontext.pc;
 #endif
