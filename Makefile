@@ -23,7 +23,9 @@ CROSS := $(subst riscv64gc,riscv64,$(subst -unknown,,$(TARGET)))-
 CC := $(CROSS)gcc
 endif
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror
+# The system that `make deps` and CI use. Another's compiler may have more warnings.
+IS_DEBIAN_12 := $(shell grep -sx VERSION_CODENAME=bookworm /etc/os-release)
+WARNINGS := -Wall -Wextra $(if $(IS_DEBIAN_12),-Werror)
 
 CARGO := scripts/cargo-for $(TARGET)
 ifeq ($(filter release quick,$(PROFILE)),)
@@ -37,7 +39,7 @@ MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
-.PHONY: all library headers demo install uninstall bench deps lint lint-rust lint-shell lint-python clean FORCE
+.PHONY: all library headers demo install uninstall bench deps deps-extra lint lint-rust lint-shell lint-python clean FORCE
 
 # Each of these files adds its own part to `all` and to `lint`.
 all: library
@@ -97,6 +99,8 @@ uninstall:
 
 deps:
 	scripts/deps
+deps-extra: deps
+	scripts/deps extra
 
 lint: lint-rust lint-shell lint-python
 lint-rust:
@@ -107,7 +111,7 @@ lint-rust:
 lint-shell:
 	scripts/lint-shell
 lint-python:
-	pyflakes3 tests scripts/python-test cli/*.py
+	pyflakes3 tests scripts/python-test cli/*.py examples
 
 clean:
 	rm -rf $(TARGET_DIR)

@@ -7,7 +7,7 @@ COMMAND_PROFILE := command-$(PROFILE)
 COMMAND_FLAGS := --package papi-cli --profile $(COMMAND_PROFILE)
 
 $(STAGE)/bin/papi: FORCE
-	$(CARGO) build --target $(TARGET) $(COMMAND_FLAGS)
+	$(CARGO) rustc --target $(TARGET) $(COMMAND_FLAGS) --bin papi -- $(SYSROOT_FLAGS:%=-Clink-arg=%)
 	@install -C -D -m 755 $(TARGET_DIR)/$(TARGET)/$(COMMAND_PROFILE)/papi $@
 
 # The only program that is no link to the command.

@@ -1,9 +1,10 @@
-# The CMake package, the manual, the stubs, and the archives that `make dist` makes of the staged prefix.
+# The CMake package, the manual, the stubs, and the archives of the staged prefix.
 
+DIST_TARGETS := x86_64-unknown-linux-gnu $(ARM64)
 CMAKE_FILES := $(patsubst packaging/%,$(STAGE)/lib/cmake/PAPI/%,$(wildcard packaging/*.cmake))
 MANUAL := $(addprefix $(STAGE)/share/doc/papi-rs/,$(sort README.md LICENSE $(wildcard docs/*.md examples/*) $(shell packaging/linked-files)))
 all: $(CMAKE_FILES) $(MANUAL)
-.PHONY: dist
+.PHONY: packages dist $(DIST_TARGETS:%=dist-%)
 
 $(STAGE)/lib/cmake/PAPI/%: packaging/%
 	@mkdir -p $(@D)
@@ -12,8 +13,21 @@ $(STAGE)/lib/cmake/PAPI/%: packaging/%
 $(STAGE)/share/doc/papi-rs/%: %
 	@install -D -m 644 $< $@
 
-dist: all
-	@packaging/dist $(STAGE) $(TARGET) $(TARGET_DIR)/dist
+PACKAGES := $(TARGET_DIR)/packages
+packages: all
+	@packaging/dist $(STAGE) $(TARGET) $(PACKAGES)
+
+# Rust's objects suit any glibc. Only the last link, and the C files, are done again against the old one.
+dist: $(DIST_TARGETS:%=dist-%)
+$(DIST_TARGETS:%=dist-%): dist-%:
+	@sysroot=$$(packaging/old-glibc $*) && $(MAKE) packages TARGET=$* SYSROOT=$$sysroot PACKAGES=$(TARGET_DIR)/dist \
+		STAGE=$(TARGET_DIR)/dist-build/$*/stage BUILD=$(TARGET_DIR)/dist-build/$*/c
+
+ifdef SYSROOT
+# Debian's compilers look in folders of their own before those of a sysroot.
+SYSROOT_FLAGS := --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/lib64
+override CC += $(SYSROOT_FLAGS) -isystem $(SYSROOT)/usr/include
+endif
 
 # For `papi run`: an empty library for each other SONAME of PAPI, which needs the real one. Their folder is on
 # no search path, so they neither hide a distribution's PAPI nor are hidden by it.

@@ -3,7 +3,13 @@
 # Those that take longest come first, so that no core is left idle at the end.
 SUITES := cargo x86 arm64 memcheck conformance emulator c callers commands bindings packages docs stand-ins
 ALL_SUITES := $(SUITES)
-.PHONY: test ctests guest-programs arm64-programs conformance soak test-clone test-msrv lint-tests $(ALL_SUITES:%=test-%)
+# These need only what a build needs, and skip a test whose tool is missing.
+CORE_SUITES := cargo emulator c callers docs
+ifeq ($(IS_DEBIAN_12)$(origin SUITES),file)
+SUITES := $(CORE_SUITES)
+LEFT_OUT := $(filter-out $(SUITES),$(ALL_SUITES))
+endif
+.PHONY: test ctests guest-programs arm64-programs conformance soak test-clone test-msrv test-dist test-ports test-clients lint-tests $(ALL_SUITES:%=test-%)
 
 export PAPIX_STAGE := $(STAGE)
 export PAPIX_BUILD := $(BUILD)
@@ -17,6 +23,10 @@ test:
 	@rm -rf $(LOGS) && mkdir -p $(LOGS)
 	@TEST_LOGS=$(LOGS) $(MAKE) --silent --keep-going --jobs=$(JOBS) $(SUITES:%=test-%) || \
 		echo 'FAIL programs: something did not build; see above' >$(LOGS)/make.log
+	@for suite in $(LEFT_OUT); do \
+		echo "SKIP $$suite: missing tools: the suites $(LEFT_OUT) need Debian 12. Run \`make deps test\` there," \
+			"as in a privileged container of rust:bookworm with micromamba, or try one here with SUITES="; \
+	done >$(LOGS)/suites.log
 	@scripts/count-results $(LOGS)
 
 # ---- The C tests ----
@@ -132,6 +142,7 @@ test-bindings: all $(OCTAVE_GATEWAY)
 	$(RUN) perfex bindings/perfex/tests/run
 	$(RUN) matlab bindings/matlab/tests/run
 	$(RUN) sde sde/tests/run
+	$(RUN) python bindings/python/tests/run
 
 test-callers: all
 	$(RUN) releases ctests/callers/releases
@@ -149,11 +160,11 @@ test-docs: all $(OCTAVE_GATEWAY)
 	$(RUN) manual tests/docs/manual
 
 # The gateway is staged first, or it could appear while the prefix is being copied.
-dist: | $(if $(filter test-packages,$(MAKECMDGOALS)),$(OCTAVE_GATEWAY))
-test-packages: dist
+packages: | $(if $(filter test-packages,$(MAKECMDGOALS)),$(OCTAVE_GATEWAY))
+test-packages: packages
 	$(RUN) install packaging/tests/install
 	$(RUN) prefix packaging/tests/prefix
-	$(RUN) packages packaging/tests/packages $(TARGET_DIR)/dist
+	$(RUN) packages packaging/tests/packages $(PACKAGES)
 
 test-conformance: all
 	$(RUN) conformance conformance/run --quick $(TARGET_DIR) host host-7.0 emulated
@@ -166,6 +177,20 @@ ifneq ($(filter arm64%,$(RIGS)),)
 	@$(MAKE) library libsde stubs TARGET=$(ARM64) && $(MAKE) $(ARM64_COMMAND)
 endif
 	@conformance/run $(TARGET_DIR) $(RIGS)
+
+test-dist: dist all
+	$(RUN) old-systems packaging/tests/old-systems $(TARGET_DIR)/dist
+	$(RUN) dist packaging/tests/packages $(TARGET_DIR)/dist
+
+PORTS := powerpc64le-unknown-linux-gnu riscv64gc-unknown-linux-gnu
+test-ports:
+	@for port in $(PORTS); do \
+		$(MAKE) ctests stubs $(TARGET_DIR)/stage/$$port/bin/papi TARGET=$$port PROFILE=quick && \
+		scripts/run-tests $$port ctests/guest/port $(TARGET_DIR) $$port || exit; \
+	done
+
+test-clients: all
+	$(RUN) clients packaging/tests/clients
 
 test-clone:
 	$(RUN) clone packaging/tests/packages --clone
