@@ -151,6 +151,7 @@ test-callers: all
 test-commands: all $(COMMAND_SUBJECTS)
 	$(RUN) stat tests/commands/stat
 	$(RUN) groups tests/commands/groups
+	$(RUN) functions tests/commands/functions
 	$(RUN) doctor tests/commands/doctor
 	$(RUN) report tests/report/run
 	$(RUN) utilities tests/utilities/run

@@ -31,6 +31,9 @@ fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {
 pub struct Supervised {
     child: Child,
     awaited: libc::sigset_t,
+    /// What this process had before.
+    mask: libc::sigset_t,
+    on_child: libc::sighandler_t,
 }
 
 impl Supervised {
@@ -53,7 +56,25 @@ impl Supervised {
             });
         }
         let child = crate::inherited::pass_on(command).spawn()?;
-        Ok(Self { child, awaited })
+        Ok(Self {
+            child,
+            awaited,
+            mask,
+            on_child,
+        })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Once the program has ended: gives this process its signals back, so that the next program inherits them too.
+    pub fn release(self) {
+        // SAFETY: the disposition and the mask are those that `spawn` replaced.
+        unsafe {
+            libc::signal(libc::SIGCHLD, self.on_child);
+            libc::sigprocmask(libc::SIG_SETMASK, &self.mask, ptr::null_mut());
+        }
     }
 
     /// Waits until the program ends, a signal has been passed on, or `limit` is over. Gives the status if it has ended.

@@ -3,11 +3,13 @@
 #[allow(unsafe_code)]
 mod child;
 mod doctor;
+mod functions;
 mod groups;
 #[allow(unsafe_code)]
 mod inherited;
 mod manuals;
 mod output;
+mod page;
 mod report;
 mod run;
 mod stat;

@@ -1,10 +1,13 @@
 //! Standard output, and the formats that the subcommands share.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
 
-use comfy_table::{CellAlignment, Table, presets};
+use anyhow::Context;
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -40,6 +43,20 @@ pub fn stdout() -> impl Write {
     BufWriter::new(UntilClosed(io::stdout()))
 }
 
+/// A new file, or standard output if there is no path or it is `-`.
+pub fn open(path: Option<&Path>) -> anyhow::Result<Box<dyn Write>> {
+    let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+        return Ok(Box::new(stdout()));
+    };
+    let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(Box::new(BufWriter::new(file)))
+}
+
+/// The format that a file's extension names.
+pub fn format_of<F: clap::ValueEnum>(path: &Path) -> Option<F> {
+    F::from_str(path.extension()?.to_str()?, true).ok()
+}
+
 /// Text with its control characters escaped, so that it keeps to its line and cannot drive a terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
@@ -57,21 +74,31 @@ pub fn table(
     rows: impl IntoIterator<Item = Vec<String>>,
     numeric: impl IntoIterator<Item = usize>,
 ) -> io::Result<()> {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING);
-    table.set_header(header.iter().map(|cell| printable(cell.as_ref())));
-    for row in rows {
-        table.add_row(row.iter().map(|cell| printable(cell)));
-    }
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    for index in numeric {
-        if let Some(column) = table.column_mut(index) {
-            column.set_cell_alignment(CellAlignment::Right);
+    let header = header.iter().map(|cell| cell.as_ref().to_owned()).collect();
+    // One string, since a table may have a million cells. Printable text has no tabs or newlines.
+    let (mut cells, mut widths) = (String::new(), Vec::<usize>::new());
+    for row in std::iter::once(header).chain(rows) {
+        widths.resize(widths.len().max(row.len()), 0);
+        for (cell, width) in row.iter().map(|cell| printable(cell)).zip(&mut widths) {
+            *width = cell.width().max(*width);
+            cells.extend([&cell, "\t"]);
         }
+        cells.push('\n');
     }
-    writeln!(out, "{}", table.trim_fmt())
+    let numeric = Vec::from_iter(numeric);
+    for row in cells.lines() {
+        let mut line = String::new();
+        for (column, (cell, width)) in row.split('\t').zip(&widths).enumerate() {
+            let gap = " ".repeat(width - cell.width());
+            line.extend(if numeric.contains(&column) {
+                [&gap, cell, "  "]
+            } else {
+                [cell, &gap, "  "]
+            });
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
 }
 
 /// Writes indented JSON and a newline.
@@ -86,8 +113,16 @@ pub fn csv(
     header: &[impl AsRef<str>],
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> io::Result<()> {
+    let header = header.iter().map(|cell| cell.as_ref().to_owned()).collect();
+    csv_rows(out, std::iter::once(header).chain(rows))
+}
+
+/// Adds rows to what [`csv`] has written.
+pub fn csv_rows(
+    out: &mut dyn Write,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header.iter().map(|cell| inert(cell.as_ref()).into_owned()))?;
     for row in rows {
         writer.write_record(row.iter().map(|cell| inert(cell).into_owned()))?;
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::{Component, Error, Result, Source, enter};
 use crate::abi::*;
+use crate::components::Reading;
 use crate::components::emulated::Sum;
 use crate::components::perf;
 use crate::events::{self, Code, listing, user};
@@ -72,6 +73,8 @@ pub struct EventInfo {
     pub only_on: Vec<&'static str>,
     /// It is read from Intel's top-down register. Such events take turns unless they are in one set.
     pub is_of_top_down_register: bool,
+    /// Its value is the present state, such as a temperature, and not a rise.
+    pub is_reading: bool,
     /// Empty for a plain count.
     pub units: String,
     /// What a preset is about.
@@ -239,6 +242,7 @@ impl Event {
         info.only_on = perf::confining_pmus(&event.terms)?;
         info.is_of_top_down_register =
             (event.terms.iter()).all(|term| perf::is_of_top_down_register(term));
+        info.is_reading = (event.terms.iter()).any(|term| term.reading == Reading::Instant);
         info.set_formula(&event.formula);
         if info.kind != EventKind::Native {
             let terms = event.terms.iter().zip(&event.term_codes);
@@ -298,6 +302,7 @@ impl EventInfo {
             emulated: None,
             only_on: Vec::new(),
             is_of_top_down_register: false,
+            is_reading: false,
             units: String::new(),
             topics: Vec::new(),
             derived: Formula::identity().derived_name(),

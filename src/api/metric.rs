@@ -103,6 +103,11 @@ impl Metric {
         self.0.note()
     }
 
+    /// The bounds that its value is kept within.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        self.0.range.map(|[low, high]| (low, high))
+    }
+
     /// Whether this machine can count each of its events.
     pub fn is_available(&self) -> bool {
         self.0.is_countable

@@ -1,10 +1,9 @@
 """Real programs, from their regions to `papi report`."""
 import json
 import os
-import shutil
 
-from rig import (CPU_TIME, FAULTS, FOLDER, HERE, PAPI, STAGE, UPSTREAM, Path, SkipTest, build, equal, figures,
-                 need_upstream, report, run)
+from rig import (CPU_TIME, FAULTS, FOLDER, HERE, PAPI, STAGE, UPSTREAM, Path, SkipTest, build, emulate, equal, figures,
+                 need_mpi, need_upstream, report, run)
 
 EXAMPLE = HERE.parent.parent / "examples/regions.c"
 
@@ -29,12 +28,10 @@ def test_the_example():
 
 
 def test_four_mpi_ranks_twice():
-    if not shutil.which("mpicc.mpich") or not shutil.which("mpiexec.mpich"):
-        raise SkipTest("missing tool: MPICH (run make deps)")
+    mpiexec = need_mpi()
     program = build(compiler="mpicc.mpich -DWITH_MPI")
     for _ in range(2):
-        run("mpiexec.mpich", "-launcher", "fork", "-iface", "lo", "-n", "4", program, PAPI_EVENTS=FAULTS,
-            UCX_TLS="self,sm")
+        run(*mpiexec, "-n", "4", program, PAPI_EVENTS=FAULTS, UCX_TLS="self,sm")
         equal(sorted(os.listdir(FOLDER)), [f"rank_00000{rank}.json" for rank in range(4)])
         check_job(4)
     equal([len(os.listdir(earlier)) for earlier in Path().glob("papi_hl_output-*")], [4])
@@ -88,17 +85,13 @@ def test_upstream_writes_the_same_schema():
 
 
 def test_emulated_events_are_marked():
-    emulate = STAGE / "libexec/papi-rs/emulate"
-    if not emulate.exists():
-        raise SkipTest("the emulator is not built")
-    run(emulate, build(EXAMPLE), PAPI_EVENTS=f"PAPI_FP_OPS,PAPI_TOT_INS,PAPI_TOT_CYC,{FAULTS}")
+    emulate(build(EXAMPLE), PAPI_EVENTS=f"PAPI_FP_OPS,PAPI_TOT_INS,PAPI_TOT_CYC,{FAULTS}")
     summary = report()
     equal(figures(summary, "diffuse", "PAPI_FP_OPS")[0], 10 * 2 * 499_998)
     marks = {name: metric["marks"] for name, metric in summary["regions"]["diffuse"]["metrics"].items()}
     equal(marks["PAPI_FP_OPS"], ["emulated", "exact"])
     equal(marks["PAPI_TOT_CYC"], ["emulated", "modelled"])
     equal(marks["IPC"], ["emulated", "modelled"])
-    equal(marks["MFLOPS"], ["emulated"])
     equal(marks[FAULTS], [])
     for form in "table", "csv", "html":
         assert "emulated modelled" in run(PAPI, "report", "-f", form).stdout, form

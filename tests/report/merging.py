@@ -1,14 +1,13 @@
 """`papi report`, on reports whose figures are known."""
 import csv
-import html.parser
 import io
 import json
 import os
 import pty
 import subprocess
 
-from rig import (FAULTS, FOLDER, HERE, ODD_NAMES, PAPI, Path, build, equal, figures, region, report, run, write_rank,
-                 write_two_ranks)
+from rig import (FAULTS, FOLDER, HERE, ODD_NAMES, PAPI, Page, Path, build, equal, figures, peak_kib, region, report, run,
+                 write_rank, write_two_ranks)
 
 
 def test_threads_and_ranks_are_merged():
@@ -27,9 +26,9 @@ def test_threads_and_ranks_are_merged():
 def test_table_and_csv_have_the_same_figures():
     write_two_ranks()
     lines = [line.split() for line in run(PAPI, "report").stdout.splitlines()]
-    assert ["PAPI_TOT_INS", "1,200", "600", "400", "800"] in lines, lines
+    assert ["PAPI_TOT_INS", "1,200", "600", "400", "800", "200", "600"] in lines, lines
     run(PAPI, "report", ".", "-o", "out.CSV")
-    assert "solve,2,3,PAPI_TOT_INS,1200,600,400,800,1,0," in Path("out.CSV").read_text().splitlines()
+    assert "solve,2,3,PAPI_TOT_INS,1200,600,400,800,1,0,,400,200,600,,1200,,1" in Path("out.CSV").read_text().splitlines()
 
 
 def test_recursion_is_counted_once():
@@ -91,19 +90,6 @@ def test_a_report_is_not_overwritten():
     equal(path.read_text(), before)
 
 
-class Page(html.parser.HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, text):
-        self.texts.append(text)
-
-
 def test_names_stay_text():
     run(build(), *ODD_NAMES, PAPI_EVENTS=FAULTS)
     equal(set(report()["regions"]), {"main", "solve", *ODD_NAMES})
@@ -122,18 +108,6 @@ def test_the_page_charts_time_and_imbalance():
     equal([bar["width"] for bar in bars if "x" not in bar], ["75", "6.25"])
     equal([(bar["x"], bar["height"]) for bar in bars if "x" in bar], [("0", "50"), ("1", "100"), ("1", "100")])
     assert all("src" not in own and own.get("href", "#")[0] == "#" for _, own in page.tags)
-
-
-def peak_kib(*arguments):
-    """A child's peak includes that of the process that forked it, so this asks the child itself."""
-    os.mkfifo("pipe")
-    with subprocess.Popen([PAPI, "report", "-o", "pipe", *arguments]) as child, open("pipe") as pipe:
-        pipe.read(1)
-        status = Path(f"/proc/{child.pid}/status").read_text()
-        pipe.read()
-    os.unlink("pipe")
-    equal(child.returncode, 0)
-    return int(status.split("VmHWM:")[1].split()[0])
 
 
 def test_a_thousand_ranks_take_no_more_memory_than_two():

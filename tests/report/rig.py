@@ -1,7 +1,9 @@
 """What the tests of reports share."""
 import hashlib
+import html.parser
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from unittest import SkipTest
@@ -21,6 +23,18 @@ def need_upstream():
         raise SkipTest("missing tool: upstream PAPI 7.2.0 (run make deps)")
 
 
+def need_emulator():
+    if not (STAGE / "libexec/papi-rs/emulate").exists():
+        raise SkipTest("the emulator is not built")
+
+
+def need_mpi():
+    """Gives the command that starts ranks on this machine."""
+    if not shutil.which("mpicc.mpich") or not shutil.which("mpiexec.mpich"):
+        raise SkipTest("missing tool: MPICH (run make deps)")
+    return "mpiexec.mpich", "-launcher", "fork", "-iface", "lo"
+
+
 def equal(value, expected):
     assert value == expected, f"{value!r} is not {expected!r}"
 
@@ -29,6 +43,11 @@ def run(*command, status=0, **variables):
     done = subprocess.run(command, env={**os.environ, **variables}, capture_output=True, encoding="utf-8", timeout=600)
     assert done.returncode == status, f"{command} ended with {done.returncode}: {done.stderr}"
     return done
+
+
+def emulate(*command, **variables):
+    need_emulator()
+    return run(STAGE / "libexec/papi-rs/emulate", *command, **variables)
 
 
 def build(source=HERE / "job.c", prefix=STAGE, compiler=os.environ.get("CC", "cc")):
@@ -80,3 +99,33 @@ def write_two_ranks():
 
     write_rank(0, [solve(1, 300, 100, 10**6), solve(2, 300, 100, 2 * 10**6)], [solve(1, 200, 200, 10**6)])
     write_rank(1, [solve(8, 400, 800, 32 * 10**6), region("save", 0.5)])
+
+
+def amend(path, **members):
+    """Adds members to a report, in front."""
+    path.write_text(json.dumps({**members, **json.loads(path.read_text())}))
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+def peak_kib(*arguments):
+    """A child's peak includes that of the process that forked it, so this asks the child itself."""
+    os.mkfifo("pipe")
+    with subprocess.Popen([PAPI, "report", "-o", "pipe", *arguments]) as child, open("pipe") as pipe:
+        pipe.read(1)
+        status = Path(f"/proc/{child.pid}/status").read_text()
+        pipe.read()
+    os.unlink("pipe")
+    equal(child.returncode, 0)
+    return int(status.split("VmHWM:")[1].split()[0])

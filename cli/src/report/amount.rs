@@ -1,9 +1,9 @@
 //! Numbers that stay exact while they are whole.
 
 use std::iter::Sum;
-use std::ops::{Add, AddAssign};
+use std::ops::{Add, AddAssign, Neg};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +95,24 @@ impl Add for Amount {
 impl AddAssign for Amount {
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
+    }
+}
+
+impl Neg for Amount {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        match self {
+            Self::Whole(whole) => Self::Whole(whole.saturating_neg()),
+            Self::Real(real) => Self::Real(-real),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(from)?;
+        Self::of(&value).ok_or_else(|| de::Error::custom(format!("{value} is not a number")))
     }
 }
 

@@ -1,11 +1,11 @@
 //! The metrics of the groups that a job asked for, computed from a region's totals.
 
-use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::input::{Definition, Header};
-use super::rank::Totals;
+use super::input::{Header, TIME};
+use super::rank::{Rank, Ratio, Times, Totals};
 
 /// A metric as a report records it.
 #[derive(Default, Deserialize)]
@@ -22,14 +22,23 @@ pub struct Computed {
     /// Its name and unit.
     pub title: String,
     pub is_approximate: bool,
-    pub metric: papi::Metric,
+    pub metric: Rc<papi::Metric>,
+}
+
+#[derive(Clone)]
+pub enum Formula {
+    Ratio(&'static Ratio),
+    Group(Rc<papi::Metric>),
 }
 
 /// What a metric is computed from: a count for each of its events, and the seconds.
 #[derive(Clone, Default)]
 pub struct Operands {
-    counts: Vec<f64>,
-    seconds: f64,
+    pub counts: Vec<f64>,
+    /// Summed over the threads.
+    pub seconds: f64,
+    /// Those of the slowest thread.
+    pub elapsed: f64,
 }
 
 fn title(name: &str, unit: &str) -> String {
@@ -49,6 +58,7 @@ pub fn metrics_of(header: &Header) -> anyhow::Result<Vec<Computed>> {
             title: title(name, &recorded.unit),
             is_approximate: papi::is_approximate(&recorded.note),
             metric: metric
+                .map(Rc::new)
                 .map_err(|error| anyhow::anyhow!("the formula of {name:?} is wrong. {error}"))?,
         })
     };
@@ -63,29 +73,29 @@ impl Computed {
     /// `None` unless each event was counted in all of the region's calls.
     ///
     /// A counter that threads share is taken once, and its rate is over the time of one thread.
-    pub fn operands(
-        &self,
-        totals: &Totals,
-        definitions: &BTreeMap<String, Definition>,
-    ) -> Option<Operands> {
-        let (mut counts, mut time) = (Vec::new(), totals.time);
+    pub fn operands(&self, rank: &Rank, totals: &Totals, times: Times) -> Option<Operands> {
+        let (mut counts, mut time, mut elapsed) = (Vec::new(), totals.time.real(), times.elapsed);
         for event in self.events() {
-            let sums = totals
-                .events
-                .get(event)
+            let sums = rank
+                .sum_of(totals, event)
                 .filter(|sums| sums.records == totals.records)?;
-            counts.push(match definitions.get(event)? {
-                own if own.is_instant() => sums.sum.real() / sums.records as f64,
-                own if own.is_shared() => {
-                    time = totals.longest_thread;
-                    sums.largest_thread.real()
-                }
-                _ => sums.sum.real(),
-            });
+            let definition = rank.definition(event);
+            if definition.is_shared() && !definition.is_instant() {
+                (time, elapsed) = (times.longest_thread, times.longest_thread);
+            }
+            counts.push(
+                sums.sum.real()
+                    / if definition.is_instant() {
+                        sums.records as f64
+                    } else {
+                        1.0
+                    },
+            );
         }
         Some(Operands {
             counts,
-            seconds: time.real() / 1e9,
+            seconds: time / 1e9,
+            elapsed: elapsed / 1e9,
         })
     }
 }
@@ -95,13 +105,37 @@ impl Operands {
         self.counts.resize(other.counts.len(), 0.0);
         (self.counts.iter_mut().zip(&other.counts)).for_each(|(sum, count)| *sum += count);
         self.seconds += other.seconds;
+        self.elapsed = self.elapsed.max(other.elapsed);
+    }
+}
+
+impl Formula {
+    /// `None` if a divisor is zero.
+    pub fn value(&self, counts: &[f64], seconds: f64) -> Option<f64> {
+        let value = match self {
+            Self::Ratio(ratio) => {
+                Some(counts.first()? / counts.get(1).unwrap_or(&(seconds * 1e9)) * ratio.scale)
+            }
+            Self::Group(metric) => metric.evaluate(counts, seconds).ok(),
+        };
+        value.filter(|value| value.is_finite())
     }
 
-    /// `None` if a divisor is zero.
-    pub fn value(&self, metric: &papi::Metric) -> Option<f64> {
-        metric
-            .evaluate(&self.counts, self.seconds)
-            .ok()
-            .filter(|value| value.is_finite())
+    pub fn is_rate(&self) -> bool {
+        match self {
+            Self::Ratio(ratio) => ratio.denominator == TIME,
+            Self::Group(metric) => metric.is_rate(),
+        }
+    }
+
+    /// Whether the operands of both can be added up.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Ratio(own), Self::Ratio(other)) => own.name == other.name,
+            (Self::Group(own), Self::Group(other)) => {
+                own.formula() == other.formula() && own.events().ok() == other.events().ok()
+            }
+            _ => false,
+        }
     }
 }

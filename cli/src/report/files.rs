@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -12,7 +12,9 @@ use crate::output::printable;
 
 /// The exit status when the output lacks some of the files.
 const SOME_SKIPPED: u8 = 3;
+pub const NONE_READABLE: &str = "no file is a readable report";
 
+#[derive(Clone)]
 pub struct Source {
     pub path: PathBuf,
     /// The number in `rank_000012.json`, or else the file's place in the list.
@@ -91,8 +93,18 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Source>> {
     Ok(files.into_iter().zip(0..).map(source).collect())
 }
 
-/// Passes each file to `read`. One that fails is named on stderr and skipped, unless all fail.
+/// Like [`try_each`], but it fails if all files do.
 pub fn read_each(
+    sources: &[Source],
+    read: impl FnMut(usize, &Source) -> Result<()>,
+) -> Result<Vec<Skipped>> {
+    let skipped = try_each(sources, read)?;
+    ensure!(skipped.len() < sources.len(), NONE_READABLE);
+    Ok(skipped)
+}
+
+/// Passes each file to `read`. One that fails is named on stderr and skipped.
+pub fn try_each(
     sources: &[Source],
     mut read: impl FnMut(usize, &Source) -> Result<()>,
 ) -> Result<Vec<Skipped>> {
@@ -114,9 +126,6 @@ pub fn read_each(
         progress.inc(1);
     }
     progress.finish_and_clear();
-    if skipped.len() == sources.len() {
-        bail!("no file is a readable report");
-    }
     Ok(skipped)
 }
 

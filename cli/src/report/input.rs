@@ -1,4 +1,4 @@
-//! Reads one report, a region at a time: this library's, upstream 7's or upstream 6's.
+//! Reads one report, a region at a time: this library's, upstream 7's or 6's, or a result of `papi stat`.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,12 +8,14 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use indexmap::IndexMap;
-use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::amount::Amount;
 use super::computed::Recorded;
+use super::program::{self, Program};
+use super::values::WithoutReads;
 
 pub const NAME: &str = "name";
 pub const PARENT: &str = "parent_region_id";
@@ -26,13 +28,13 @@ const PER_THREAD: &str = "perf_event";
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Definition {
-    component: Option<String>,
+    pub component: Option<String>,
     #[serde(rename = "type")]
-    kind: String,
+    pub kind: String,
     pub note: String,
     /// `exact` or `modelled`.
     pub emulated: Option<String>,
-    multiplexed: Option<Value>,
+    pub multiplexed: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -45,10 +47,35 @@ pub struct Unfinished {
     pub calls: Value,
 }
 
+/// What the library's own calls add to a clock or an event.
+#[derive(Deserialize, Serialize)]
+pub struct Overhead {
+    pub own: Amount,
+    pub parent: Amount,
+    pub read: Amount,
+}
+
+/// How much of a report is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// What comes before the regions.
+    Origin,
+    /// The regions, but not the values of each `PAPI_hl_read`.
+    Totals,
+    Reads,
+}
+
 /// What this library adds to upstream's schema.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Extension {
+    pub job: Option<String>,
+    pub rank: Option<String>,
+    pub launch: Option<String>,
+    pub launcher: Option<String>,
+    pub emulated: Option<Value>,
+    pub lanes: BTreeMap<String, String>,
+    pub overhead: IndexMap<String, Overhead>,
     pub dropped_events: BTreeMap<String, Dropped>,
     pub unfinished_regions: BTreeMap<String, Unfinished>,
     pub metrics: IndexMap<String, Recorded>,
@@ -60,15 +87,35 @@ pub struct Header {
     pub cpu: Option<String>,
     pub definitions: BTreeMap<String, Definition>,
     pub extension: Extension,
+    pub is_partial: bool,
+    /// Present in a result of `papi stat`.
+    pub program: Option<Program>,
+}
+
+impl Header {
+    pub fn is_emulated(&self) -> bool {
+        self.extension.emulated.is_some()
+            || self.definitions.values().any(|own| own.emulated.is_some())
+    }
 }
 
 /// A region in upstream 7's form. It has a name and a time, and each of its values is an [`Amount`].
 pub struct Region {
     pub id: String,
     pub members: Map<String, Value>,
+    /// The calls of `PAPI_hl_read` whose values were skipped.
+    pub reads: u64,
 }
 
 impl Definition {
+    pub const PLAIN: Self = Self {
+        component: None,
+        kind: String::new(),
+        note: String::new(),
+        emulated: None,
+        multiplexed: None,
+    };
+
     pub fn is_instant(&self) -> bool {
         self.kind.eq_ignore_ascii_case("instant")
     }
@@ -149,6 +196,7 @@ impl Region {
         Self {
             id: id.to_string(),
             members,
+            reads: 0,
         }
     }
 }
@@ -163,6 +211,8 @@ enum Level {
 
 struct Reader<'a> {
     header: Header,
+    depth: Depth,
+    of_program: Map<String, Value>,
     has_threads: bool,
     mhz: f64,
     thread: String,
@@ -225,8 +275,18 @@ impl<'de> Visitor<'de> for At<'_, '_> {
                 (Level::Report, "event_definitions") => {
                     reader.header.definitions = map.next_value()?
                 }
+                (Level::Report, "partial") => {
+                    let value: Value = map.next_value()?;
+                    reader.header.is_partial = value == true || value == "true" || value == "1";
+                }
+                (Level::Report, own) if program::MEMBERS.contains(&own) => {
+                    reader.of_program.insert(key, map.next_value()?);
+                }
                 (Level::Report, "threads") => {
                     reader.has_threads = true;
+                    if reader.depth == Depth::Origin {
+                        return Err(de::Error::custom("the rest is not needed"));
+                    }
                     map.next_value_seed(At(Level::Threads, reader))?;
                 }
                 (Level::Threads, _) => {
@@ -234,10 +294,23 @@ impl<'de> Visitor<'de> for At<'_, '_> {
                     map.next_value_seed(At(Level::Thread, reader))?;
                 }
                 (Level::Thread, "regions") => map.next_value_seed(At(Level::Regions, reader))?,
-                (Level::Regions, _) => reader.take(Region {
-                    id: key,
-                    members: map.next_value()?,
-                })?,
+                (Level::Regions, _) => {
+                    let (value, reads) = match reader.depth {
+                        Depth::Reads => (map.next_value()?, 0),
+                        _ => map
+                            .next_value()
+                            .map(|own: WithoutReads| (own.value, own.reads))?,
+                    };
+                    let members = match value {
+                        Value::Object(members) => members,
+                        _ => Map::new(),
+                    };
+                    reader.take(Region {
+                        id: key,
+                        members,
+                        reads,
+                    })?
+                }
                 _ => map.next_value::<IgnoredAny>().map(drop)?,
             }
         }
@@ -279,7 +352,7 @@ impl<'de> Visitor<'de> for At<'_, '_> {
 }
 
 /// Passes each region, with its thread, to `deliver`. After an error, the caller must discard them.
-pub fn read(path: &Path, mut deliver: impl FnMut(&str, Region)) -> Result<Header> {
+pub fn read(path: &Path, depth: Depth, mut deliver: impl FnMut(&str, Region)) -> Result<Header> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
     let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
     if file.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
@@ -287,6 +360,8 @@ pub fn read(path: &Path, mut deliver: impl FnMut(&str, Region)) -> Result<Header
     }
     let mut reader = Reader {
         header: Header::default(),
+        depth,
+        of_program: Map::new(),
         has_threads: false,
         mhz: 0.0,
         thread: String::new(),
@@ -296,17 +371,27 @@ pub fn read(path: &Path, mut deliver: impl FnMut(&str, Region)) -> Result<Header
     let outcome = At(Level::Report, &mut reader)
         .deserialize(&mut json)
         .and_then(|()| json.end());
+    if depth == Depth::Origin && reader.has_threads {
+        return Ok(reader.header);
+    }
     outcome.map_err(|error| match error.classify() {
         serde_json::error::Category::Eof => anyhow!("it is cut short at line {}", error.line()),
         serde_json::error::Category::Syntax => anyhow!("it is not JSON in UTF-8: {error}"),
         _ => error.into(),
     })?;
+    if !reader.has_threads && reader.of_program.contains_key("events") {
+        let mut program = Program::deserialize(Value::from(reader.of_program))
+            .map_err(|error| anyhow!("it is not a whole result of papi stat: {error}"))?;
+        (reader.deliver)("0", program.describe(&mut reader.header));
+        reader.header.program = Some(program);
+        return Ok(reader.header);
+    }
     if !reader.has_threads
         || (reader.header.definitions.is_empty()
             && reader.thread.is_empty()
             && reader.header.cpu.is_none())
     {
-        bail!("it is JSON, but not a region report");
+        bail!("it is JSON, but not a region report or a result of papi stat");
     }
     Ok(reader.header)
 }

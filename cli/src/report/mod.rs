@@ -1,28 +1,43 @@
-//! `papi report`: the region reports of a job, merged over its threads and ranks.
+//! `papi report`: the region reports of a job, or its results of `papi stat`, merged over its threads and ranks.
 
 mod amount;
+mod columns;
 mod computed;
+mod figures;
 mod files;
 mod input;
+mod jobs;
+mod marks;
+mod metric;
 mod page;
+mod program;
 mod rank;
 mod summary;
+mod text;
+mod tree;
+mod values;
 mod writer;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use amount::Amount;
-use anyhow::{Context, Result};
+pub use amount::Amount;
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use summary::Summary;
+pub use figures::Kind;
+use files::Source;
+use input::Depth;
+use jobs::Job;
+pub use marks::Mark;
+pub use metric::Metric;
+pub use summary::{Region, Summary};
 pub use writer::{WriterArgs, run_writer};
 
 use crate::output;
 
-const FIGURES: [&str; 4] = ["Total", "Mean per rank", "Min", "Max"];
+pub const CALLS: &str = "calls";
+pub const SECONDS: &str = "time (s)";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
@@ -38,7 +53,7 @@ enum Format {
     after_long_help = "The exit status is 3 if a file was skipped, and 1 if none could be read."
 )]
 pub struct Args {
-    /// Folders of reports, or single reports
+    /// Folders of region reports or of `papi stat`'s JSON results, or single files
     #[arg(value_name = "DIR", default_value = "papi_hl_output")]
     paths: Vec<PathBuf>,
     /// The output's format [default: that of FILE's extension, or else table]
@@ -47,9 +62,12 @@ pub struct Args {
     /// Write to this file, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Take all files for ranks of one job, whatever they say
+    #[arg(long)]
+    merge: bool,
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         Amount::Whole(count.into()).readable(),
@@ -57,109 +75,103 @@ fn counted(count: u64, noun: &str) -> String {
     )
 }
 
-fn headline(summary: &Summary) -> String {
-    let counts = [
-        counted(summary.regions.len() as u64, "region"),
-        counted(summary.ranks as u64, "rank"),
-    ];
-    Vec::from_iter(counts.into_iter().chain(summary.cpus.iter().cloned())).join(", ")
-}
-
-fn write_table(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    let mut rows = Vec::new();
-    for region in &summary.regions {
-        let mut lead = vec![
-            region.name.clone(),
-            region.ranks.to_string(),
-            region.threads.to_string(),
-        ];
-        for metric in &region.metrics {
-            let mut row = std::mem::replace(&mut lead, vec![String::new(); 3]);
-            row.push(if metric.marks.is_empty() {
-                metric.name.clone()
-            } else {
-                format!("{} [{}]", metric.name, metric.mark_words())
-            });
-            row.extend(metric.figures(Amount::readable));
-            rows.push(row);
+/// The item at `index`, after adding defaults up to it. Most lists have one or two items, so they start without room to spare.
+fn grown_to<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= list.len() {
+        if index < 4 {
+            list.reserve_exact(index + 1 - list.len());
         }
+        list.resize_with(index + 1, T::default);
     }
-    writeln!(out, "{}\n", output::printable(&headline(summary)))?;
-    output::table(
-        out,
-        &[["Region", "Ranks", "Threads", "Metric"], FIGURES].concat(),
-        rows,
-        [1, 2, 4, 5, 6, 7],
-    )?;
-    let notes = summary.notes();
-    if !notes.is_empty() {
-        writeln!(out)?;
-    }
-    notes
-        .iter()
-        .try_for_each(|note| writeln!(out, "{}", output::printable(note)))
+    &mut list[index]
 }
 
-fn write_csv(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    let header = [
-        "region", "ranks", "threads", "metric", "total", "mean", "min", "max", "min_rank",
-        "max_rank", "marks",
-    ];
-    let rows = summary.regions.iter().flat_map(|region| {
-        region.metrics.iter().map(|metric| {
-            let mut row = vec![
-                region.name.clone(),
-                region.ranks.to_string(),
-                region.threads.to_string(),
-                metric.name.clone(),
-            ];
-            row.extend(metric.figures(Amount::exact));
-            row.extend([
-                metric.min_rank.to_string(),
-                metric.max_rank.to_string(),
-                metric.mark_words(),
-            ]);
-            row
-        })
-    });
-    output::csv(out, &header, rows)
+/// At least one summary.
+fn summarise(sources: Vec<Source>, merges: bool, keeps_bins: bool) -> Result<Vec<Summary>> {
+    let jobs = match merges {
+        true => vec![Job {
+            name: String::new(),
+            sources,
+        }],
+        false => jobs::split(sources),
+    };
+    let summaries = jobs
+        .iter()
+        .map(|job| Summary::of(job, keeps_bins))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut read, unread): (Vec<_>, Vec<_>) =
+        summaries.into_iter().partition(|summary| summary.ranks > 0);
+    let first = read.first_mut().context(files::NONE_READABLE)?;
+    first
+        .skipped_files
+        .extend(unread.into_iter().flat_map(|summary| summary.skipped_files));
+    Ok(read)
+}
+
+/// A summary of each job in a folder or a file. With `merges`, all is one job.
+pub fn load(path: PathBuf, merges: bool) -> Result<Vec<Summary>> {
+    summarise(files::find(&[path])?, merges, false)
+}
+
+fn write(out: &mut dyn Write, jobs: &[Summary], format: Format) -> io::Result<()> {
+    match (format, jobs) {
+        (Format::Table, [only]) => text::write_table(out, only),
+        (Format::Table, _) => jobs.iter().zip(1..).try_for_each(|(summary, number)| {
+            let gap = if number > 1 { "\n" } else { "" };
+            writeln!(
+                out,
+                "{gap}Job {number} of {}: {}",
+                jobs.len(),
+                output::printable(&summary.job)
+            )?;
+            text::write_table(out, summary)
+        }),
+        (Format::Json, [only]) => output::json(out, only),
+        (Format::Json, _) => output::json(out, &serde_json::json!({"format": 1, "jobs": jobs})),
+        (Format::Csv, _) => text::write_csv(out, jobs),
+        (Format::Html, _) => writeln!(out, "{}", page::render(jobs)),
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
-    let format = args.format.or_else(by_extension).unwrap_or(Format::Table);
-    let sources = files::find(&args.paths)?;
+    let format = args
+        .format
+        .or_else(|| output::format_of(args.output.as_deref()?))
+        .unwrap_or(Format::Table);
     let target = args
         .output
         .as_ref()
         .and_then(|path| path.canonicalize().ok());
-    let is_target =
-        |source: &files::Source| target.is_some() && source.path.canonicalize().ok() == target;
-    let (overwritten, sources): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_target);
-    if let Some(report) = overwritten
-        .iter()
-        .find(|source| input::read(&source.path, |_, _| {}).is_ok())
-    {
-        anyhow::bail!(
+    let is_target = |source: &Source| target.is_some() && source.path.canonicalize().ok() == target;
+    let (overwritten, sources): (Vec<_>, Vec<_>) =
+        files::find(&args.paths)?.into_iter().partition(is_target);
+    for source in overwritten {
+        ensure!(
+            input::read(&source.path, Depth::Origin, |_, _| {}).is_err(),
             "{} is one of the reports: choose another output file",
-            report.path.display()
+            source.path.display()
         );
     }
-    let summary = Summary::of(&sources, format == Format::Html)?;
-    let mut out: Box<dyn Write> = match &args.output {
-        Some(path) => Box::new(BufWriter::new(
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))?,
-        )),
-        None => Box::new(output::stdout()),
-    };
-    let written = match format {
-        Format::Table => write_table(&mut out, &summary),
-        Format::Json => output::json(&mut out, &summary),
-        Format::Csv => write_csv(&mut out, &summary),
-        Format::Html => writeln!(out, "{}", page::render(&summary)),
-    };
-    written
+    let jobs = summarise(sources, args.merge, format == Format::Html)?;
+    if jobs.len() > 1 {
+        files::complain(&format!(
+            "these are the reports of {} jobs, and are shown apart. --merge adds them up",
+            jobs.len()
+        ));
+    }
+    // The other formats have a place for these.
+    for warning in jobs
+        .iter()
+        .flat_map(|job| &job.warnings)
+        .filter(|_| format == Format::Csv)
+    {
+        files::complain(warning);
+    }
+    let mut out = output::open(args.output.as_deref())?;
+    write(&mut out, &jobs, format)
         .and_then(|()| out.flush())
         .context("cannot write the output")?;
-    Ok(files::status(&summary.skipped_files))
+    Ok(files::status(&Vec::from_iter(
+        jobs.into_iter().flat_map(|job| job.skipped_files),
+    )))
 }

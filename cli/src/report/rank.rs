@@ -1,12 +1,15 @@
-//! One report's totals for each region name, over its calls and threads.
+//! One report's totals for each region name and thread.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::Result;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::amount::Amount;
-use super::input::{self, CYCLES, Header, PARENT, Region, TIME};
+use super::input::{self, CYCLES, Definition, Depth, Header, PARENT, Region, TIME};
+use super::tree::{Position, Tree};
 
 pub struct Ratio {
     pub name: &'static str,
@@ -37,64 +40,64 @@ pub const RATIOS: [Ratio; 5] = [
     per_microsecond("MFLIPS", "PAPI_FP_INS"),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct EventSum {
     pub sum: Amount,
     pub records: u64,
-    /// The sum of the thread that has the most.
-    pub largest_thread: Amount,
-    this_thread: Amount,
 }
 
+/// The sums of one region on one thread, or on all of a rank.
 #[derive(Default)]
 pub struct Totals {
+    /// The thread's place in the report.
+    pub thread: u32,
     pub calls: Amount,
-    pub threads: u64,
     /// The records behind the sums: those that are not inside a region of the same name.
     pub records: u64,
     pub time: Amount,
-    /// The time of the thread that spent the most here.
-    pub longest_thread: Amount,
-    time_on_this_thread: Amount,
-    pub events: IndexMap<String, EventSum>,
+    /// In the order of the rank's events. Those at the end may be absent.
+    pub events: Vec<EventSum>,
     /// For each of [`RATIOS`], its two sums over the records that have both.
     pub ratios: [(f64, f64); RATIOS.len()],
-    is_on_this_thread: bool,
 }
 
+/// In nanoseconds.
 #[derive(Clone, Copy)]
-struct Node {
-    parent: Option<u32>,
-    name: u32,
+pub struct Times {
+    pub longest_thread: f64,
+    /// The same, but threads that ran one after another count as one.
+    pub elapsed: f64,
 }
 
-/// One thread's tree of regions. It reveals recursion: a region inside one of the same name is
-/// already part of that one's values, and must not be added again.
 #[derive(Default)]
 struct Thread {
-    key: String,
-    nodes: Vec<Option<Node>>,
+    /// By region id.
+    positions: Vec<Option<Position>>,
     /// Regions that came before their parents.
     waiting: Vec<Region>,
-    names: Vec<usize>,
 }
 
 #[derive(Default)]
 pub struct Rank {
-    pub regions: IndexMap<String, Totals>,
+    /// The totals of each thread that has the region.
+    pub regions: IndexMap<Rc<str>, Vec<Totals>>,
+    pub events: IndexSet<String>,
+    pub tree: Tree,
     pub header: Header,
+    /// The threads' keys in the report.
+    threads: Vec<String>,
     thread: Thread,
     /// Region ids from here on are taken for damage, so that they cannot exhaust the memory.
     id_limit: u64,
 }
 
-/// The position and value of `key`, which is added if it is new. Unlike `IndexMap::entry`, it copies
-/// only a new key: a report repeats a few names millions of times.
-pub fn entry<'a, T: Default>(map: &'a mut IndexMap<String, T>, key: &str) -> (usize, &'a mut T) {
+/// The value of `key`, which is added if it is new. Unlike `IndexMap::entry`, it copies only a new
+/// key: a report repeats a few names millions of times.
+pub fn entry<'a, T: Default>(map: &'a mut IndexMap<String, T>, key: &str) -> &'a mut T {
     let index = map
         .get_index_of(key)
         .unwrap_or_else(|| map.insert_full(key.to_owned(), T::default()).0);
-    (index, &mut map[index])
+    &mut map[index]
 }
 
 fn parent_of(region: &Region) -> Option<u32> {
@@ -105,27 +108,19 @@ fn parent_of(region: &Region) -> Option<u32> {
 }
 
 impl Thread {
-    fn node(&self, id: u32) -> Option<Node> {
-        *self.nodes.get(id as usize)?
+    fn position(&self, id: u32) -> Option<Position> {
+        *self.positions.get(id as usize)?
     }
 }
 
 impl Totals {
-    fn add(&mut self, region: &Region) {
+    fn add(&mut self, region: &Region, time: Amount, events: &[(usize, Amount)]) {
         self.records += 1;
-        for (key, amount) in region
-            .values()
-            .filter_map(|(key, value)| Some((key, Amount::of(value)?)))
-        {
-            match key {
-                TIME => self.time_on_this_thread += amount,
-                CYCLES => {}
-                _ => {
-                    let event = entry(&mut self.events, key).1;
-                    event.this_thread += amount;
-                    event.records += 1;
-                }
-            }
+        self.time += time;
+        for &(index, amount) in events {
+            let event = super::grown_to(&mut self.events, index);
+            event.sum += amount;
+            event.records += 1;
         }
         for (ratio, sums) in RATIOS.iter().zip(&mut self.ratios) {
             if let Some((numerator, denominator)) = region
@@ -134,20 +129,6 @@ impl Totals {
             {
                 *sums = (sums.0 + numerator.real(), sums.1 + denominator.real());
             }
-        }
-    }
-
-    fn end_thread(&mut self) {
-        (self.threads, self.is_on_this_thread) = (self.threads + 1, false);
-        let time = std::mem::take(&mut self.time_on_this_thread);
-        self.time += time;
-        self.longest_thread = std::cmp::max_by(self.longest_thread, time, Amount::order);
-        for event in self.events.values_mut() {
-            let own = std::mem::take(&mut event.this_thread);
-            event.sum += own;
-            event.largest_thread = std::cmp::max_by(event.largest_thread, own, |a, b| {
-                a.real().abs().total_cmp(&b.real().abs())
-            });
         }
     }
 }
@@ -160,13 +141,13 @@ impl Rank {
             id_limit,
             ..Self::default()
         };
-        rank.header = input::read(path, |thread, region| {
-            if rank.thread.key != thread {
+        rank.header = input::read(path, Depth::Totals, |thread, region| {
+            if rank.threads.last().is_none_or(|last| last != thread) {
                 rank.end_thread();
-                rank.thread.key = thread.to_owned();
+                rank.threads.push(thread.to_owned());
             }
             match parent_of(&region) {
-                Some(parent) if rank.thread.node(parent).is_none() => {
+                Some(parent) if rank.thread.position(parent).is_none() => {
                     rank.thread.waiting.push(region)
                 }
                 _ => rank.add(&region),
@@ -177,36 +158,39 @@ impl Rank {
     }
 
     fn add(&mut self, region: &Region) {
-        let (name, totals) = entry(&mut self.regions, region.name());
-        let thread = &mut self.thread;
-        let parent = parent_of(region).filter(|&parent| thread.node(parent).is_some());
-        let mut callers = std::iter::successors(parent.and_then(|id| thread.node(id)), |node| {
-            thread.node(node.parent?)
-        });
-        let is_recursive = totals.is_on_this_thread && callers.any(|node| node.name == name as u32);
-        let node = match parent.and_then(|id| thread.node(id)) {
-            // A recursive call shares its parent's node, which keeps the chain of callers short.
-            Some(outer) if is_recursive => outer,
-            _ => {
-                totals.add(region);
-                Node {
-                    parent,
-                    name: name as u32,
-                }
-            }
-        };
-        totals.calls += region.calls();
-        if !std::mem::replace(&mut totals.is_on_this_thread, true) {
-            thread.names.push(name);
-        }
-        if let Some(id) = region
-            .id
-            .parse::<usize>()
-            .ok()
-            .filter(|&id| (id as u64) < self.id_limit)
+        let time = region.amount(TIME).unwrap_or_default();
+        let mut events = Vec::new();
+        for (key, value) in region
+            .values()
+            .filter(|(key, _)| ![TIME, CYCLES].contains(key))
         {
-            thread.nodes.resize(thread.nodes.len().max(id + 1), None);
-            thread.nodes[id].get_or_insert(node);
+            let known = self.events.get_index_of(key);
+            let index = known.unwrap_or_else(|| self.events.insert_full(key.to_owned()).0);
+            events.extend(Amount::of(value).map(|amount| (index, amount)));
+        }
+        let known = self.regions.get_key_value(region.name());
+        let (is_new, name) = known.map_or((true, None), |(name, _)| (false, Some(name.clone())));
+        let name = name.unwrap_or_else(|| region.name().into());
+        let parent = parent_of(region).and_then(|id| self.thread.position(id));
+        let (position, is_recursive) = self.tree.place(parent, &name, is_new);
+        (self.tree).add(parent, position, is_recursive, region, time, &events);
+
+        let (threads, thread) = (
+            self.regions.entry(name).or_default(),
+            self.threads.len() as u32 - 1,
+        );
+        let index =
+            threads.len() - usize::from(threads.last().is_some_and(|last| last.thread == thread));
+        let totals = super::grown_to(threads, index);
+        totals.thread = thread;
+        totals.calls += region.calls();
+        // A region inside one of the same name is already part of that one's values.
+        if !is_recursive {
+            totals.add(region, time, &events);
+        }
+        let id = region.id.parse::<usize>().ok();
+        if let Some(id) = id.filter(|&id| (id as u64) < self.id_limit) {
+            super::grown_to(&mut self.thread.positions, id).get_or_insert(position);
         }
     }
 
@@ -214,8 +198,61 @@ impl Rank {
         let mut waiting = std::mem::take(&mut self.thread.waiting);
         waiting.sort_by_cached_key(|region| region.id.parse::<u64>().ok());
         waiting.iter().for_each(|region| self.add(region));
-        for name in std::mem::take(&mut self.thread).names {
-            self.regions[name].end_thread();
+        self.thread = Thread::default();
+    }
+
+    pub fn definition(&self, event: &str) -> &Definition {
+        static PLAIN: Definition = Definition::PLAIN;
+        self.header.definitions.get(event).unwrap_or(&PLAIN)
+    }
+
+    /// `None` unless the event was counted in at least one of the calls.
+    pub fn sum_of(&self, totals: &Totals, event: &str) -> Option<EventSum> {
+        let sum = totals.events.get(self.events.get_index_of(event)?)?;
+        (sum.records > 0).then_some(*sum)
+    }
+
+    /// Adds threads up. Of a counter that they share, it takes the thread that saw the most.
+    pub fn combine(&self, threads: &[Totals]) -> Totals {
+        let mut all = Totals::default();
+        for thread in threads {
+            all.thread = thread.thread;
+            all.calls += thread.calls;
+            all.records += thread.records;
+            all.time += thread.time;
+            for (sums, own) in all.ratios.iter_mut().zip(thread.ratios) {
+                *sums = (sums.0 + own.0, sums.1 + own.1);
+            }
+            for (index, own) in thread.events.iter().enumerate() {
+                let event = super::grown_to(&mut all.events, index);
+                let definition = self.definition(&self.events[index]);
+                event.records += own.records;
+                if !definition.is_shared() || definition.is_instant() {
+                    event.sum += own.sum;
+                } else if own.sum.real().abs() >= event.sum.real().abs() {
+                    event.sum = own.sum;
+                }
+            }
+        }
+        all
+    }
+
+    /// The time in each lane: a succession of threads of which no two were alive at once.
+    pub fn lanes(&self, threads: &[Totals]) -> HashMap<&str, f64> {
+        let mut lanes = HashMap::new();
+        for totals in threads {
+            let key = &self.threads[totals.thread as usize];
+            let lane = self.header.extension.lanes.get(key).unwrap_or(key);
+            *lanes.entry(lane.as_str()).or_default() += totals.time.real();
+        }
+        lanes
+    }
+
+    pub fn times(&self, threads: &[Totals]) -> Times {
+        let times = threads.iter().map(|totals| totals.time.real());
+        Times {
+            longest_thread: times.fold(0.0, f64::max),
+            elapsed: self.lanes(threads).into_values().fold(0.0, f64::max),
         }
     }
 }

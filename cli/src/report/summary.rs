@@ -1,87 +1,36 @@
-//! The summary of all ranks. Its size depends on the number of region names, and not on that of ranks or calls.
+//! The summary of one job. Its size depends on the number of region names and call paths, and not on that of ranks or calls.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use super::amount::Amount;
-use super::computed::{self, Computed, Operands};
-use super::files::{self, Skipped, Source};
-use super::input::Definition;
-use super::rank::{RATIOS, Rank, Totals};
+use super::computed::{self, Computed};
+use super::counted;
+use super::figures::{self, Kind};
+use super::files::{self, Skipped};
+use super::input::{CYCLES, Header, Overhead, TIME};
+use super::jobs::Job;
+use super::marks::Mark;
+use super::metric::{Contribution, Metric};
+use super::rank::{Rank, Totals};
+use super::tree::{LibraryCalls, Tree};
+use crate::functions::Functions;
 
-pub const CALLS: &str = "calls";
-pub const SECONDS: &str = "time (s)";
 /// The most columns in a chart of ranks. Beyond it, neighbours share a column.
 const BINS: usize = 128;
 
-/// Why a figure is not a plain sum of hardware counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mark {
-    Emulated,
-    Exact,
-    Modelled,
-    Approximate,
-    Multiplexed,
-    Partial,
-    Instant,
-    Shared,
-}
-
-impl Mark {
-    pub fn word_and_meaning(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Emulated => (
-                "emulated",
-                "counted by an emulator, and not by the hardware. Times and rates are those of the slower, emulated run",
-            ),
-            Self::Exact => ("exact", "the emulator counted every instruction"),
-            Self::Modelled => ("modelled", "computed from the emulator's model of a CPU"),
-            Self::Approximate => (
-                "approximate",
-                "the CPU counts only something like it, as the note says",
-            ),
-            Self::Multiplexed => (
-                "multiplexed",
-                "estimated from the event's turns on a counter",
-            ),
-            Self::Partial => (
-                "partial",
-                "some calls were not counted, and are missing from the figure",
-            ),
-            Self::Instant => (
-                "instant",
-                "the mean of the readings at the region's end, which have no total",
-            ),
-            Self::Shared => (
-                "shared",
-                "threads and ranks may read the same counter, so they are not added up",
-            ),
-        }
-    }
-}
-
-#[derive(Serialize)]
-pub struct Metric {
-    pub name: String,
-    pub total: Option<Amount>,
-    /// Over the ranks that have it.
-    pub mean: f64,
-    pub min: Amount,
-    pub max: Amount,
-    pub min_rank: u64,
-    pub max_rank: u64,
-    pub marks: BTreeSet<Mark>,
-}
-
 #[derive(Serialize)]
 pub struct Region {
-    pub name: String,
+    pub name: Rc<str>,
     pub ranks: u64,
     pub threads: u64,
+    /// The threads that can have been in it at once.
+    #[serde(skip)]
+    pub concurrent_threads: u64,
     /// The calls, the time, the ratios, then the events.
     #[serde(serialize_with = "by_name")]
     pub metrics: Vec<Metric>,
@@ -96,13 +45,34 @@ pub struct Bin {
     pub max: f64,
 }
 
+/// What only results of `papi stat` tell.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Programs {
+    pub kernel_mode: bool,
+    pub all_cpus: bool,
+    /// The ranks that ended with a signal or with a status other than 0.
+    pub failed: u64,
+}
+
 #[derive(Default, Serialize)]
 pub struct Summary {
     pub format: u32,
+    pub job: String,
     pub ranks: usize,
     pub cpus: BTreeSet<String>,
+    pub emulated: bool,
+    /// The ranks whose reports lack the end of the run, or some of its processes.
+    pub partial_ranks: u64,
+    pub warnings: Vec<String>,
     /// The longest first.
     pub regions: Vec<Region>,
+    pub tree: Tree,
+    /// Of the first rank.
+    pub overhead: IndexMap<String, Overhead>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub programs: Option<Programs>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_function: Option<Functions>,
     pub event_notes: BTreeMap<String, BTreeSet<String>>,
     pub dropped_events: BTreeMap<String, String>,
     pub unfinished_regions: BTreeMap<String, Amount>,
@@ -116,311 +86,204 @@ fn by_name<S: Serializer>(metrics: &[Metric], serializer: S) -> Result<S::Ok, S:
     serializer.collect_map(metrics.iter().map(|metric| (&metric.name, metric)))
 }
 
-/// One metric of one region, over the ranks so far.
-#[derive(Default)]
-struct Spread {
-    ranks: u64,
-    sum: Amount,
-    min: (Amount, u64),
-    max: (Amount, u64),
-    marks: BTreeSet<Mark>,
-}
-
-impl Spread {
-    fn add(&mut self, amount: Amount, rank: u64, marks: impl IntoIterator<Item = Mark>) {
-        if self.ranks == 0 || amount.order(&self.min.0).is_lt() {
-            self.min = (amount, rank);
-        }
-        if self.ranks == 0 || amount.order(&self.max.0).is_gt() {
-            self.max = (amount, rank);
-        }
-        self.ranks += 1;
-        self.sum += amount;
-        self.marks.extend(marks);
-    }
-
-    fn has_total(&self) -> bool {
-        let is_shared = self.marks.contains(&Mark::Shared) && self.ranks > 1;
-        !is_shared && !self.marks.contains(&Mark::Instant)
-    }
-
-    fn metric(self, name: &str, total: Option<Amount>) -> Metric {
-        Metric {
-            name: name.to_owned(),
-            total,
-            mean: self.sum.real() / self.ranks as f64,
-            min: self.min.0,
-            max: self.max.0,
-            min_rank: self.min.1,
-            max_rank: self.max.1,
-            marks: self.marks,
+impl Region {
+    fn new(name: Rc<str>) -> Self {
+        Self {
+            name,
+            ranks: 0,
+            threads: 0,
+            concurrent_threads: 0,
+            metrics: Vec::new(),
+            bins: Vec::new(),
         }
     }
-}
 
-/// A group's metric, over the ranks so far.
-struct Merging {
-    spread: Spread,
-    metric: papi::Metric,
-    /// Summed over the ranks. `None` once two have different formulas, as on different CPUs.
-    operands: Option<Operands>,
-}
+    pub fn seconds(&self) -> &Metric {
+        &self.metrics[1]
+    }
 
-#[derive(Default)]
-struct Merged {
-    threads: u64,
-    calls: Spread,
-    seconds: Spread,
-    nanoseconds: Amount,
-    ratios: [(Spread, f64, f64); RATIOS.len()],
-    computed: IndexMap<String, Merging>,
-    events: IndexMap<String, Spread>,
-    bins: Vec<Option<Bin>>,
-}
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| *metric.name == *name)
+    }
 
-fn marks_of(definition: &Definition, is_partial: bool) -> impl Iterator<Item = Mark> + use<> {
-    let emulation = definition.emulated.as_deref();
-    let marks = [
-        (emulation.is_some(), Mark::Emulated),
-        (emulation == Some("exact"), Mark::Exact),
-        (emulation == Some("modelled"), Mark::Modelled),
-        (papi::is_approximate(&definition.note), Mark::Approximate),
-        (definition.is_multiplexed(), Mark::Multiplexed),
-        (is_partial, Mark::Partial),
-        (definition.is_instant(), Mark::Instant),
-        (
-            definition.is_shared() && !definition.is_instant(),
-            Mark::Shared,
-        ),
-    ];
-    marks
-        .into_iter()
-        .filter_map(|(applies, mark)| applies.then_some(mark))
-}
-
-impl Merged {
-    fn add(&mut self, totals: &Totals, definitions: &BTreeMap<String, Definition>, rank: u64) {
-        let plain = Definition::default();
-        let marks = |event: &str| {
-            let is_partial = totals
-                .events
-                .get(event)
-                .is_some_and(|sums| sums.records < totals.records);
-            marks_of(definitions.get(event).unwrap_or(&plain), is_partial)
-        };
-        self.threads += totals.threads;
-        self.calls.add(totals.calls, rank, []);
-        self.nanoseconds += totals.time;
-        self.seconds
-            .add(Amount::Real(totals.time.real() / 1e9), rank, []);
-        for ((ratio, merged), &(numerator, denominator)) in
-            RATIOS.iter().zip(&mut self.ratios).zip(&totals.ratios)
-        {
-            let mut marks: Vec<_> = marks(ratio.numerator)
-                .chain(marks(ratio.denominator))
-                .collect();
-            // Neither a time nor a count of cycles is ever exact.
-            marks.retain(|&mark| mark != Mark::Exact);
-            if denominator > 0.0 && !marks.contains(&Mark::Instant) {
-                merged.0.add(
-                    Amount::Real(numerator / denominator * ratio.scale),
-                    rank,
-                    marks,
-                );
-                (merged.1, merged.2) = (merged.1 + numerator, merged.2 + denominator);
+    fn add(
+        &mut self,
+        rank: &Rank,
+        number: u64,
+        computed: &[Computed],
+        threads: &[Totals],
+        library: LibraryCalls,
+    ) {
+        let times = rank.times(threads);
+        let figures = figures::of(rank, computed, &rank.combine(threads), times);
+        let mut of_threads = vec![Vec::new(); figures.len()];
+        for totals in threads {
+            for own in figures::of(
+                rank,
+                computed,
+                totals,
+                rank.times(std::slice::from_ref(totals)),
+            ) {
+                let index = figures.iter().position(|figure| figure.name == own.name);
+                index
+                    .into_iter()
+                    .for_each(|index| of_threads[index].push((totals.thread, own.amount)));
             }
         }
-        for (event, sums) in &totals.events {
-            let definition = definitions.get(event).unwrap_or(&plain);
-            let (name, amount) = match definition {
-                _ if definition.is_instant() => (
-                    &format!("{event}=instant"),
-                    Amount::Real(sums.sum.real() / sums.records as f64),
-                ),
-                _ if definition.is_shared() => (event, sums.largest_thread),
-                _ => (event, sums.sum),
+        self.ranks += 1;
+        self.threads += threads.len() as u64;
+        self.concurrent_threads += rank.lanes(threads).len() as u64;
+        self.metrics
+            .reserve_exact(figures.len().saturating_sub(self.metrics.len()));
+        for (figure, threads) in figures.into_iter().zip(of_threads) {
+            let key = if figure.kind == Kind::Time {
+                TIME
+            } else {
+                &figure.name
             };
-            let spread = self.events.entry(name.clone()).or_default();
-            spread.add(amount, rank, marks(event));
-        }
-    }
-
-    fn add_computed(
-        &mut self,
-        computed: &Computed,
-        totals: &Totals,
-        definitions: &BTreeMap<String, Definition>,
-        rank: u64,
-    ) {
-        let operands = computed.operands(totals, definitions);
-        let Some((value, operands)) =
-            operands.and_then(|own| Some((own.value(&computed.metric)?, own)))
-        else {
-            return;
-        };
-        let of_events = computed
-            .events()
-            .into_iter()
-            .filter_map(|event| definitions.get(event));
-        let marks = of_events.flat_map(|definition| marks_of(definition, false));
-        let marks = marks.filter(|&mark| mark != Mark::Exact || !computed.metric.is_rate());
-        let merging = (self.computed.entry(computed.title.clone())).or_insert_with(|| Merging {
-            spread: Spread::default(),
-            metric: computed.metric.clone(),
-            operands: Some(Operands::default()),
-        });
-        let marks = marks.chain(computed.is_approximate.then_some(Mark::Approximate));
-        merging.spread.add(Amount::Real(value), rank, marks);
-        let is_alike = merging.metric.formula() == computed.metric.formula()
-            && merging.metric.events().ok() == computed.metric.events().ok();
-        match &mut merging.operands {
-            Some(sum) if is_alike => sum.add(&operands),
-            other => *other = None,
+            let overhead = rank
+                .header
+                .extension
+                .overhead
+                .get(key)
+                .filter(|_| !figure.marks.contains(&Mark::Shared));
+            let overhead = overhead.map(|cost| {
+                library.own * cost.own.real()
+                    + library.inner * cost.parent.real()
+                    + library.reads * cost.read.real()
+            });
+            let known = self
+                .metrics
+                .iter()
+                .position(|metric| *metric.name == *figure.name);
+            let index = known.unwrap_or_else(|| {
+                self.metrics.push(Metric::new(&figure));
+                self.metrics.len() - 1
+            });
+            let contribution = Contribution {
+                rank: number,
+                threads,
+                elapsed: times.elapsed,
+                overhead,
+            };
+            self.metrics[index].add(figure, contribution);
         }
     }
 
     fn add_to_bin(&mut self, bin: usize, seconds: f64) {
-        self.bins.resize(self.bins.len().max(bin + 1), None);
-        let Bin { min, max } = self.bins[bin].unwrap_or(Bin {
+        let own = super::grown_to(&mut self.bins, bin).get_or_insert(Bin {
             min: seconds,
             max: seconds,
         });
-        self.bins[bin] = Some(Bin {
-            min: min.min(seconds),
-            max: max.max(seconds),
-        });
+        (own.min, own.max) = (own.min.min(seconds), own.max.max(seconds));
     }
 
-    fn finish(self, name: String) -> Region {
-        let (ranks, calls) = (self.calls.ranks, self.calls.sum);
-        let marked = |mut spread: Spread| {
-            spread
-                .marks
-                .extend((spread.ranks < ranks).then_some(Mark::Partial));
-            spread
-        };
-        let mut metrics = vec![
-            self.calls.metric(CALLS, Some(calls)),
-            self.seconds
-                .metric(SECONDS, Some(Amount::Real(self.nanoseconds.real() / 1e9))),
-        ];
-        for (ratio, (spread, numerator, denominator)) in RATIOS
-            .iter()
-            .zip(self.ratios)
-            .filter(|(ratio, merged)| merged.0.ranks > 0 && !self.computed.contains_key(ratio.name))
-        {
-            metrics.push(marked(spread).metric(
-                ratio.name,
-                Some(Amount::Real(numerator / denominator * ratio.scale)),
-            ));
+    fn finish(&mut self) {
+        self.metrics.sort_by_key(|metric| metric.kind);
+        for metric in &mut self.metrics {
+            let is_partial = metric.rank_count() < self.ranks;
+            metric.marks.extend(is_partial.then_some(Mark::Partial));
         }
-        for (
-            title,
-            Merging {
-                mut spread,
-                metric,
-                operands,
-            },
-        ) in self.computed
-        {
-            if spread.marks.contains(&Mark::Modelled) {
-                spread.marks.remove(&Mark::Exact);
-            }
-            let total = operands
-                .filter(|_| spread.has_total())
-                .and_then(|sum| sum.value(&metric));
-            metrics.push(marked(spread).metric(&title, total.map(Amount::Real)));
-        }
-        for (event, spread) in self.events {
-            let total = spread.has_total().then_some(spread.sum);
-            metrics.push(marked(spread).metric(&event, total));
-        }
-        Region {
-            name,
-            ranks,
-            threads: self.threads,
-            metrics,
-            bins: self.bins,
-        }
-    }
-}
-
-impl Metric {
-    pub fn mark_words(&self) -> String {
-        let words: Vec<_> = self
-            .marks
-            .iter()
-            .map(|mark| mark.word_and_meaning().0)
-            .collect();
-        words.join(" ")
-    }
-
-    /// The total, mean, minimum and maximum.
-    pub fn figures(&self, text: fn(Amount) -> String) -> [String; 4] {
-        let is_whole = matches!(self.min, Amount::Whole(_)) && self.mean.fract() == 0.0;
-        let mean = if is_whole {
-            Amount::Whole(self.mean as i128)
-        } else {
-            Amount::Real(self.mean)
-        };
-        [
-            self.total.map(text).unwrap_or_default(),
-            text(mean),
-            text(self.min),
-            text(self.max),
-        ]
-    }
-}
-
-impl Region {
-    pub fn seconds(&self) -> &Metric {
-        &self.metrics[1]
     }
 }
 
 impl Summary {
-    pub fn of(sources: &[Source], keeps_bins: bool) -> Result<Self> {
-        let per_bin = sources.len().div_ceil(BINS).max(1);
-        let bin_ranks = sources
-            .chunks(per_bin)
-            .map(|bin| (bin[0].rank, bin[bin.len() - 1].rank))
-            .collect();
+    /// It has no ranks if every file was skipped.
+    pub fn of(job: &Job, keeps_bins: bool) -> Result<Self> {
+        let per_bin = job.sources.len().div_ceil(BINS).max(1);
+        let bins = job.sources.chunks(per_bin);
         let mut summary = Self {
             format: 1,
-            bin_ranks,
+            job: job.name.clone(),
+            bin_ranks: bins
+                .map(|bin| (bin[0].rank, bin[bin.len() - 1].rank))
+                .collect(),
             ..Self::default()
         };
-        let mut regions = IndexMap::<String, Merged>::new();
-        summary.skipped_files = files::read_each(sources, |place, source| {
-            let rank = Rank::read(&source.path)?;
-            let metrics = computed::metrics_of(&rank.header)?;
-            for (name, totals) in rank.regions {
-                let merged = regions.entry(name).or_default();
-                merged.add(&totals, &rank.header.definitions, source.rank);
-                for metric in &metrics {
-                    merged.add_computed(metric, &totals, &rank.header.definitions, source.rank);
-                }
+        let mut regions = IndexMap::<Rc<str>, Region>::new();
+        summary.skipped_files = files::try_each(&job.sources, |place, source| {
+            let mut rank = Rank::read(&source.path)?;
+            let computed = computed::metrics_of(&rank.header)?;
+            let (library, tree) = (rank.tree.library_calls(), std::mem::take(&mut rank.tree));
+            let adds_up = |event: &&str| {
+                !rank.definition(event).is_instant() && !rank.definition(event).is_shared()
+            };
+            let events = rank
+                .events
+                .iter()
+                .map(|event| Some(event.as_str()).filter(adds_up));
+            summary.tree.merge(tree, &Vec::from_iter(events));
+            for (name, threads) in std::mem::take(&mut rank.regions) {
+                let calls = library.get(&name).copied().unwrap_or_default();
+                let region = regions
+                    .entry(name.clone())
+                    .or_insert_with(|| Region::new(name));
+                region.add(&rank, source.rank, &computed, &threads, calls);
                 if keeps_bins {
-                    merged.add_to_bin(place / per_bin, totals.time.real() / 1e9);
+                    let time: Amount = threads.iter().map(|totals| totals.time).sum();
+                    region.add_to_bin(place / per_bin, time.real() / 1e9);
                 }
             }
             summary.add_header(rank.header);
             Ok(())
         })?;
-        regions.sort_by(|name, merged, other_name, other| {
-            let longest_first = other.nanoseconds.order(&merged.nanoseconds);
-            longest_first.then_with(|| name.cmp(other_name))
+        summary.regions = regions.into_values().collect();
+        summary.regions.iter_mut().for_each(Region::finish);
+        let time = |region: &Region| region.seconds().total().unwrap_or_default();
+        (summary.regions).sort_by(|own, other| {
+            time(other)
+                .order(&time(own))
+                .then_with(|| own.name.cmp(&other.name))
         });
-        summary.regions = regions
-            .into_iter()
-            .map(|(name, merged)| merged.finish(name))
-            .collect();
+        summary.warn();
         Ok(summary)
     }
 
-    fn add_header(&mut self, header: super::input::Header) {
+    fn warn(&mut self) {
+        let of_all = |count: u64| format!("{count} of {}", counted(self.ranks as u64, "rank"));
+        let partial = (self.partial_ranks > 0).then(|| match self.programs {
+            None => format!(
+                "The figures are partial: {} reported before the program's end, and later regions are missing.",
+                of_all(self.partial_ranks)
+            ),
+            Some(_) => format!("The figures are partial: in {}, some processes did not report.", of_all(self.partial_ranks)),
+        });
+        let failed = self.programs.filter(|programs| programs.failed > 0);
+        let failed =
+            failed.map(|programs| format!("The program failed in {}.", of_all(programs.failed)));
+        self.warnings = partial.into_iter().chain(failed).collect();
+    }
+
+    pub fn is_parallel(&self) -> bool {
+        self.regions.iter().any(|region| region.threads > 1)
+    }
+
+    pub fn headline(&self) -> String {
+        let counts = [
+            counted(self.regions.len() as u64, "region"),
+            counted(self.ranks as u64, "rank"),
+        ];
+        Vec::from_iter(counts.into_iter().chain(self.cpus.iter().cloned())).join(", ")
+    }
+
+    fn add_header(&mut self, header: Header) {
+        self.emulated |= header.is_emulated();
+        self.partial_ranks += u64::from(header.is_partial);
+        if self.ranks == 0 {
+            self.overhead = header.extension.overhead;
+            self.overhead.shift_remove(CYCLES);
+        }
         self.ranks += 1;
         self.cpus.extend(header.cpu);
+        if let Some(program) = header.program {
+            let programs = self.programs.get_or_insert_default();
+            programs.kernel_mode |= program.kernel_mode;
+            programs.all_cpus |= program.all_cpus;
+            programs.failed += u64::from(program.has_failed());
+            if let Some(functions) = program.by_function {
+                self.by_function.get_or_insert_default().merge(functions);
+            }
+        }
         for (event, definition) in header
             .definitions
             .into_iter()
@@ -451,10 +314,9 @@ impl Summary {
     /// What a reader of the figures should know, a sentence each.
     pub fn notes(&self) -> Vec<String> {
         let metrics = self.regions.iter().flat_map(|region| &region.metrics);
-        let marks: BTreeSet<_> = metrics.flat_map(|metric| &metric.marks).collect();
-        let mut notes: Vec<_> = (marks.iter().map(|mark| mark.word_and_meaning()))
-            .map(|(word, meaning)| format!("{word}: {meaning}."))
-            .collect();
+        let mut notes = Mark::legend(BTreeSet::from_iter(
+            metrics.flat_map(|metric| metric.marks.iter().copied()),
+        ));
         let mut group = |lead: &str, pairs: Vec<(&String, &String)>| {
             let mut events = BTreeMap::<_, Vec<&str>>::new();
             pairs
@@ -480,6 +342,37 @@ impl Summary {
                 calls.readable()
             ));
         }
+        if self.is_parallel() {
+            notes.push(
+                "Total adds the threads' times, so its rates are one thread's. Whole job has the slowest thread's time, and the \
+                 rate of all threads over it. That is too high if they were alive together but took turns in the region."
+                    .to_owned(),
+            );
+        }
+        notes.extend(self.overhead_note());
         notes
+    }
+
+    fn overhead_note(&self) -> Option<String> {
+        let list = |pick: fn(&Overhead) -> Amount| {
+            let costs = self
+                .overhead
+                .iter()
+                .filter(|(_, own)| pick(own).real() > 0.0);
+            let words = costs.map(|(key, own)| {
+                format!(
+                    "{} {}",
+                    pick(own).readable(),
+                    if key == TIME { "ns" } else { key }
+                )
+            });
+            words.reduce(|list, word| format!("{list}, {word}"))
+        };
+        Some(format!(
+            "Library: about this share of the total is the library's own calls, which are not subtracted. \
+             A begin and an end add to their region {}; and to each region around it {}.",
+            list(|own| own.own).unwrap_or("nothing".to_owned()),
+            list(|own| own.parent)?,
+        ))
     }
 }

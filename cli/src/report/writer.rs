@@ -14,7 +14,8 @@ use serde_json::{Map, Value, json};
 
 use super::amount::Amount;
 use super::files::{self, Skipped, Source};
-use super::input::{self, CALLS, CYCLES, Definition, NAME, Region, TIME};
+use super::input::{self, CALLS, CYCLES, Definition, Depth, NAME, Region, TIME};
+use super::jobs;
 use super::rank::entry;
 use crate::output;
 
@@ -91,6 +92,7 @@ fn ratio(above: Option<f64>, below: Option<f64>, scale: f64) -> Option<Value> {
 /// The derived notation. `convert(value, other, formula)` applies a formula to one or two raw values.
 fn derive(
     mut raw: Members,
+    has_rates: bool,
     convert: impl Fn(&Value, &Value, &dyn Fn(Option<f64>, Option<f64>) -> Option<Value>) -> Value,
 ) -> (Members, Members) {
     let mut derived = Members::new();
@@ -114,7 +116,7 @@ fn derive(
         );
         raw.retain(|key, _| key != INSTRUCTIONS && key != CORE_CYCLES);
     }
-    for (event, name) in RATES {
+    for (event, name) in RATES.into_iter().filter(|_| has_rates) {
         if let Some(count) = raw.shift_remove(event) {
             derived.insert(
                 name.into(),
@@ -125,11 +127,16 @@ fn derive(
     (derived, raw)
 }
 
+/// The clock of such a run gives no rates, so the counts stand in their place.
+fn is_emulated(definitions: &Definitions) -> bool {
+    definitions.values().any(|own| own.emulated.is_some())
+}
+
 fn real(value: &Value) -> Option<f64> {
     Amount::of(value).map(Amount::real)
 }
 
-fn derive_detail(region: &Region) -> Members {
+fn derive_detail(region: &Region, has_rates: bool) -> Members {
     let each_read =
         |value: &Value,
          other: &Value,
@@ -147,7 +154,7 @@ fn derive_detail(region: &Region) -> Members {
         };
     let mut raw = region.members.clone();
     raw.retain(|key, _| key != NAME && key != input::PARENT);
-    let (derived, rest) = derive(raw, each_read);
+    let (derived, rest) = derive(raw, has_rates, each_read);
     let rest = rest.into_iter().map(|(key, value)| {
         (
             key,
@@ -161,12 +168,12 @@ fn derive_detail(region: &Region) -> Members {
         .collect()
 }
 
-fn derive_summary(mut raw: Members) -> Members {
+fn derive_summary(mut raw: Members, has_rates: bool) -> Members {
     let calls = raw.shift_remove(CALLS).unwrap_or_default();
     let longest = raw
         .get(TIME)
         .and_then(|time| ratio(real(time.get("max")?), Some(1e9), 1.0));
-    let (mut derived, rest) = derive(raw, |value, other, formula| {
+    let (mut derived, rest) = derive(raw, has_rates, |value, other, formula| {
         formula(real(value), real(other)).unwrap_or("n/a".into())
     });
     // For several calls, upstream gives the time of the longest.
@@ -196,7 +203,7 @@ impl Samples {
         }
         region
             .values()
-            .for_each(|(key, value)| entry(&mut self.values, key).1.extend(Amount::of(value)));
+            .for_each(|(key, value)| entry(&mut self.values, key).extend(Amount::of(value)));
     }
 
     fn add_rank(&mut self, rank: Self) {
@@ -258,18 +265,21 @@ impl WriterArgs {
         let mut regions = IndexMap::<String, Samples>::new();
         let skipped = files::read_each(sources, |_, source| {
             let mut own = IndexMap::<String, Samples>::new();
-            let header = input::read(&source.path, |thread, region| {
-                entry(&mut own, region.name()).1.add(thread, &region)
+            let header = input::read(&source.path, Depth::Totals, |thread, region| {
+                entry(&mut own, region.name()).add(thread, &region)
             })?;
             definitions.extend(header.definitions);
             own.into_iter()
                 .for_each(|(name, samples)| regions.entry(name).or_default().add_rank(samples));
             Ok(())
         })?;
-        let notation = if self.is_derived() {
-            derive_summary
-        } else {
-            std::convert::identity
+        let has_rates = !is_emulated(definitions);
+        let notation = |raw| {
+            if self.is_derived() {
+                derive_summary(raw, has_rates)
+            } else {
+                raw
+            }
         };
         let summary = regions
             .into_iter()
@@ -287,9 +297,16 @@ impl WriterArgs {
         let (mut written, mut lead) = (Ok(()), "{\n    \"ranks\": {");
         let skipped = files::read_each(sources, |_, source| {
             let mut threads = json!({});
-            let header = input::read(&source.path, |thread, region| {
+            let origin = source
+                .path
+                .is_file()
+                .then(|| input::read(&source.path, Depth::Origin, |_, _| {}));
+            let has_rates = !origin
+                .transpose()?
+                .is_some_and(|header| header.is_emulated());
+            let header = input::read(&source.path, Depth::Reads, |thread, region| {
                 let members = if self.is_derived() {
-                    derive_detail(&region)
+                    derive_detail(&region, has_rates)
                 } else {
                     region.members
                 };
@@ -327,6 +344,12 @@ impl WriterArgs {
 pub fn run_writer(args: WriterArgs) -> Result<ExitCode> {
     let source = args.source_file.as_ref().unwrap_or(&args.source_dir);
     let sources = files::find(std::slice::from_ref(source))?;
+    let jobs = jobs::split(sources.clone()).len();
+    if jobs > 1 {
+        files::complain(&format!(
+            "these are the reports of {jobs} jobs, which this format cannot keep apart. `papi report` does"
+        ));
+    }
     let is_detail = args.kind == "detail";
     let name = if is_detail {
         "papi.json"

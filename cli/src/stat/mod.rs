@@ -1,35 +1,39 @@
 //! `papi stat`: counts a program that knows nothing of PAPI.
 
+mod destination;
+mod intervals;
+mod measure;
+mod profile;
+mod repeats;
 mod row;
 mod selection;
+mod subject;
 mod summary;
 
-use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus};
-use std::time::{Duration, Instant};
+use std::process::{ExitCode, ExitStatus};
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
-use papi::{Component, Event, Metric, emulator};
-use tempfile::NamedTempFile;
+use anyhow::{Result, ensure};
+use papi::{Launch, emulator};
 
-use crate::child::{self, Supervised};
-use crate::output::{self, Format};
-use crate::run::prefix::Prefix;
 use crate::run::{LAUNCHER_FAILED, program, status_for};
 use crate::utilities::Suggest;
-use selection::Selection;
-use summary::Summary;
+use crate::{child, output};
+use measure::{NotStarted, Prepared};
+use selection::Scope;
+use subject::Subject;
 
-/// Energy counters take minutes to wrap around.
-const POLL_INTERVAL: Duration = Duration::from_secs(5);
-/// Few enough events to fit any PMU at once.
-const USUAL_GROUPS: [&str; 4] = ["system", "ipc", "branches", "gpu_energy"];
-const USUAL_EMULATED_GROUPS: [&str; 4] = ["ipc", "branches", "flops", "cache"];
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    /// With --by-function, for KCachegrind and callgrind_annotate
+    Callgrind,
+}
 
 /// Count a program, with its threads and children
 ///
@@ -59,14 +63,32 @@ pub struct Args {
     /// Also count what the kernel does for the program
     #[arg(long, conflicts_with = "emulate")]
     kernel: bool,
+    /// Give each event by function: exact with --emulate, and otherwise sampled
+    #[arg(long, conflicts_with_all = ["processes", "all_cpus", "repeat"])]
+    by_function: bool,
+    /// Count these running processes, until they or PROGRAM end, or until an interrupt
+    #[arg(short, long = "pid", value_name = "PIDS", value_delimiter = ',', conflicts_with_all = ["emulate", "all_cpus"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    processes: Vec<u32>,
+    /// Count all that runs on the machine, until PROGRAM ends or until an interrupt
+    #[arg(short, long, conflicts_with = "emulate")]
+    all_cpus: bool,
+    /// Also give the counts of every interval of this many milliseconds
+    #[arg(short = 'I', long, visible_alias = "interval-print", value_name = "MS", conflicts_with_all = ["emulate", "repeat"])]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400_000))]
+    interval: Option<u64>,
+    /// Run the program this many times, and give means and standard deviations
+    #[arg(short, long, value_name = "RUNS", requires = "command", value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: Option<u32>,
     /// The output's format [default: that of FILE's extension, or else table]
     #[arg(short, long, ignore_case = true)]
     format: Option<Format>,
-    /// Write to this file, or with - to standard output, and not to standard error
+    /// Write to this file, or with - to standard output, and not to standard error. %r stands for the MPI rank, %h for
+    /// the host, %p for the process and %% for a percent sign
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(required_unless_present_any = ["processes", "all_cpus"], trailing_var_arg = true, value_name = "PROGRAM")]
     #[arg(value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
 }
@@ -75,156 +97,64 @@ fn complain(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "papi stat: {message}");
 }
 
-/// Opens the counters. It fails if none opens, so that a long job does not run for nothing.
-fn select(args: &Args, notes: &mut Vec<String>) -> Result<Selection> {
-    if args.kernel && !Component::CPU.may_count_kernel() {
-        bail!("this user may not count in kernel mode. `papi doctor` gives the remedy.");
+impl Args {
+    fn format(&self) -> Format {
+        let by_extension = || output::format_of(self.output.as_deref()?);
+        self.format.or_else(by_extension).unwrap_or(Format::Table)
     }
-    let mut selection = Selection::new(args.kernel);
-    for name in args.events.iter().flat_map(|list| Event::split_list(list)) {
-        selection.add_named(&name)?;
-    }
-    for group in args.groups.iter().filter(|name| !name.trim().is_empty()) {
-        selection.add_group(group, |_| true)?;
-    }
-    if args.events.is_empty() && args.groups.is_empty() {
-        let usual = match args.emulate {
-            true => &USUAL_EMULATED_GROUPS[..],
-            false => &USUAL_GROUPS,
-        };
-        for group in usual {
-            selection.add_group(group, Metric::is_available)?;
-        }
-        (selection.metrics).retain(|chosen| !(args.emulate && chosen.metric.is_rate()));
-        if let Err(error) = Selection::new(args.kernel).open("PAPI_TOT_INS") {
-            notes.push(format!("No hardware events. {}", row::reason(&error)));
-        }
-    } else if selection.counters().next().is_none() {
-        let of_events = (selection.events.iter()).map(|chosen| chosen.counter.as_ref().err());
-        let of_metrics = (selection.metrics.iter()).map(|chosen| chosen.operands.as_ref().err());
-        match of_events.chain(of_metrics).flatten().next() {
-            Some(cause) => bail!("nothing can be counted. {cause}"),
-            None => bail!("nothing can be counted. The list of events is empty."),
+
+    fn scope(&self) -> Scope {
+        match (self.all_cpus, self.processes.is_empty()) {
+            (true, _) => Scope::Machine,
+            (_, true) => Scope::Program,
+            _ => Scope::Processes(self.processes.iter().copied().collect()),
         }
     }
-    Ok(selection)
 }
 
-fn destination(path: Option<&Path>) -> Result<Box<dyn Write>> {
-    Ok(match path {
-        None => Box::new(BufWriter::new(io::stderr())),
-        Some(path) if path == Path::new("-") => Box::new(output::stdout()),
-        Some(path) => {
-            let file =
-                File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-            Box::new(BufWriter::new(file))
-        }
-    })
-}
-
-/// The command that runs a program under the emulator, and the file that it reports its counts in.
-fn emulated(program: &OsStr) -> Result<(Command, Option<NamedTempFile>)> {
-    let mut command = Command::new(Prefix::find()?.emulator()?);
-    let totals = NamedTempFile::with_prefix("papi-stat-")
-        .context("cannot create a file for the emulator's counts")?;
+/// Gives the status of the last run, and whether the results were written.
+fn count(args: &Args) -> Result<(ExitStatus, io::Result<()>)> {
     ensure!(
-        !(totals.path().to_string_lossy()).contains(char::is_whitespace),
-        "the emulator's options cannot hold the path \"{}\". Set TMPDIR to a folder without spaces.",
-        totals.path().display()
+        args.by_function || args.format() != Format::Callgrind,
+        "the callgrind format needs --by-function."
     );
-    command.arg(program);
-    Ok((command, Some(totals)))
-}
-
-enum Outcome {
-    NotStarted(io::Error),
-    Ended(ExitStatus),
-    Unreported(ExitStatus, io::Error),
-}
-
-fn count(args: &Args) -> Result<Outcome> {
-    let name = &args.command[0];
-    if let Err(error) = program::find(name) {
-        return Ok(Outcome::NotStarted(error));
+    if let Some(name) = args.command.first() {
+        program::find(name).map_err(NotStarted)?;
     }
     if args.emulate {
         emulator::use_for_programs()?;
     }
-    let mut notes = Vec::new();
-    let mut selection = select(args, &mut notes)?;
-    let (mut command, totals) = match args.emulate {
-        true => emulated(name)?,
-        false => (Command::new(name), None),
-    };
-    let mut out = destination(args.output.as_deref())?;
-
-    selection.start();
-    if let Some(totals) = &totals {
-        emulator::prepare(&mut command, totals.path())?;
-    }
-    let began = Instant::now();
-    let mut program = match Supervised::spawn(command.args(&args.command[1..])) {
-        Ok(program) => program,
-        Err(error) => return Ok(Outcome::NotStarted(error)),
-    };
-    let status = loop {
-        match program
-            .wait(POLL_INTERVAL)
-            .context("cannot wait for the program")?
-        {
-            Some(status) => break status,
-            None => selection.poll(),
+    let mut prepared = Prepared::new(args)?;
+    let mut out = destination::open(args.output.as_deref(), Launch::current().rank)?;
+    let (wanted, mut earlier) = (args.repeat.unwrap_or(1) as usize, Vec::new());
+    let mut last = loop {
+        if wanted > 1 && io::stderr().is_terminal() {
+            complain(format_args!("run {} of {wanted}", earlier.len() + 1));
         }
+        let run = prepared.run(args, &mut out)?;
+        if earlier.len() + 1 == wanted || !run.status.success() {
+            break run;
+        }
+        if let Subject::Program(program) = run.subject {
+            program.release();
+        }
+        earlier.push(run.summary);
+        prepared = Prepared::new(args)?;
     };
-    let seconds = began.elapsed().as_secs_f64();
-
-    // A failure to collect shows in each emulated event's row.
-    if let Some(Ok(missing @ 1..)) = totals.map(|totals| emulator::collect(totals.path())) {
-        notes.push(format!(
-            "The emulated counts lack {missing} of the processes: they still run, were killed by SIGKILL or changed their user."
-        ));
-    }
-    let counts = selection.stop();
-    let (events, metrics) = row::rows(&selection, &counts, seconds);
-    if metrics
-        .iter()
-        .any(|row| row.coverage.is_some_and(|share| share < 1.0))
-    {
-        notes.push(
-            "The events did not all fit, and were multiplexed: a scaled metric is an estimate."
-                .to_owned(),
+    if wanted > 1 && !last.status.success() {
+        let note = format!(
+            "Run {} of {wanted} failed. These are its counts alone.",
+            earlier.len() + 1
         );
+        last.summary.notes.push(note);
+        earlier.clear();
     }
-    let summary = Summary {
-        command: args
-            .command
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned())
-            .collect(),
-        exit_status: status.code(),
-        signal: status.signal(),
-        seconds,
-        emulated: args.emulate,
-        kernel_mode: args.kernel,
-        events,
-        metrics,
-        notes,
-    };
-    let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
-    Ok(
-        match summary.write(
-            &mut out,
-            args.format.or_else(by_extension).unwrap_or_default(),
-        ) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Outcome::Unreported(status, error)
-            }
-            _ => Outcome::Ended(status),
-        },
-    )
+    let written = repeats::combine(earlier, last.summary).write(&mut out, args.format());
+    Ok((last.status, last.written.and(written)))
 }
 
-fn pass_on(status: ExitStatus) -> u8 {
+/// Ends as the program did, if that was by a signal.
+pub fn pass_on(status: ExitStatus) -> u8 {
     status
         .signal()
         .map_or(status.code().unwrap_or_default() as u8, |signal| {
@@ -233,9 +163,8 @@ fn pass_on(status: ExitStatus) -> u8 {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let status = match count(&args) {
-        Ok(Outcome::Ended(status)) => pass_on(status),
-        Ok(Outcome::Unreported(status, error)) => {
+    let status = match count(&args).map_err(anyhow::Error::downcast) {
+        Ok((status, Err(error))) if error.kind() != io::ErrorKind::BrokenPipe => {
             complain(format_args!("cannot write the counts: {error}"));
             if status.success() {
                 LAUNCHER_FAILED
@@ -243,14 +172,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 pass_on(status)
             }
         }
-        Ok(Outcome::NotStarted(error)) => {
+        Ok((status, _)) => pass_on(status),
+        Err(Ok(NotStarted(error))) => {
             complain(format_args!(
                 "cannot run {}: {error}",
                 Path::new(&args.command[0]).display()
             ));
             status_for(&error)
         }
-        Err(error) => {
+        Err(Err(error)) => {
             complain(format_args!("{error:#}"));
             LAUNCHER_FAILED
         }

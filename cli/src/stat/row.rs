@@ -25,6 +25,11 @@ pub struct Row {
     pub approximate: bool,
     /// A caveat, or why it was not counted.
     pub note: String,
+    /// With `-r`, the value of each run, and their standard deviation.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deviation: Option<f64>,
 }
 
 /// A value with its source and coverage, or the reason why there is none.
@@ -80,7 +85,7 @@ impl Row {
                 only_on.join(" and ")
             ));
         }
-        let counts_program = counters.iter().all(|counter| counter.counts_program());
+        let counts_program = counters.iter().all(|counter| counter.counts_program);
         Self {
             name,
             value: Some(value),
@@ -91,7 +96,30 @@ impl Row {
             only_on,
             approximate: notes.iter().any(|note| papi::is_approximate(note)),
             note: Vec::from_iter(notes).join(" "),
+            ..Self::default()
         }
+    }
+
+    /// `time` is the end of its interval.
+    pub fn csv_cells(&self, kind: &str, time: Option<f64>) -> Vec<String> {
+        let text = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
+        vec![
+            kind.to_owned(),
+            self.name.clone(),
+            self.value
+                .as_ref()
+                .map(Number::to_string)
+                .unwrap_or_default(),
+            self.unit.clone(),
+            self.source.clone(),
+            text(self.coverage),
+            self.scope.unwrap_or_default().to_owned(),
+            self.note.clone(),
+            text(self.deviation),
+            text(time),
+            String::new(),
+            String::new(),
+        ]
     }
 }
 
@@ -120,7 +148,13 @@ pub fn rows(
             .and_then(|count| Ok((number(count.value)?, count.source, count.coverage)));
         let counter = chosen.counter.as_ref().ok();
         let unit = counter.map_or("", |counter| &counter.info.units);
-        Row::new(&chosen.name, unit, figure, counter.as_slice(), "")
+        let caveat = match counter.is_some_and(|counter| selection.is_stale(counter)) {
+            true => {
+                "Approximate: it lacks what the process did between the last reading and its end."
+            }
+            false => "",
+        };
+        Row::new(&chosen.name, unit, figure, counter.as_slice(), caveat)
     };
     let of_metric = |chosen: &ChosenMetric| {
         let operands = chosen.operands.iter().flatten();
