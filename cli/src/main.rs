@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod child;
+mod compare;
 mod doctor;
 mod functions;
 mod groups;
@@ -35,6 +36,7 @@ enum Papi {
     Groups(groups::Args),
     /// Merge the region reports of a job over its threads and ranks
     Report(report::Args),
+    Compare(compare::Args),
     #[command(flatten)]
     Utility(Utility),
     #[command(hide = true, bin_name = WRITER)]
@@ -65,6 +67,7 @@ fn dispatch(program: &str) -> anyhow::Result<ExitCode> {
         Papi::Stat(args) => stat::run(args),
         Papi::Groups(args) => groups::run(args),
         Papi::Report(args) => report::run(args),
+        Papi::Compare(args) => compare::run(args),
         Papi::Utility(utility) => utility.run(),
         Papi::HlOutputWriter(args) => report::run_writer(args),
         Papi::Generate { prefix } => {
