@@ -35,3 +35,8 @@ lint: lint-benches
 # Some warnings come only from the optimiser.
 lint-benches:
 	for source in benches/*.c; do $(CC) $(BENCH_FLAGS) -c $$source -o /dev/null || exit; done
+
+.PHONY: bench-roofline
+bench: bench-roofline
+bench-roofline: all
+	@benches/roofline $(STAGE)/bin/papi

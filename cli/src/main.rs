@@ -12,6 +12,7 @@ mod manuals;
 mod output;
 mod page;
 mod report;
+mod roofline;
 mod run;
 mod stat;
 mod utilities;
@@ -37,6 +38,7 @@ enum Papi {
     /// Merge the region reports of a job over its threads and ranks
     Report(report::Args),
     Compare(compare::Args),
+    Roofline(roofline::Args),
     #[command(flatten)]
     Utility(Utility),
     #[command(hide = true, bin_name = WRITER)]
@@ -68,6 +70,7 @@ fn dispatch(program: &str) -> anyhow::Result<ExitCode> {
         Papi::Groups(args) => groups::run(args),
         Papi::Report(args) => report::run(args),
         Papi::Compare(args) => compare::run(args),
+        Papi::Roofline(args) => roofline::run(args),
         Papi::Utility(utility) => utility.run(),
         Papi::HlOutputWriter(args) => report::run_writer(args),
         Papi::Generate { prefix } => {

@@ -12,6 +12,7 @@ mod software;
 mod validate;
 mod validate_gpus;
 
+pub use kernels::bind_to;
 use std::io::Write;
 use std::process::ExitCode;
 
