@@ -106,12 +106,15 @@ lint: lint-rust lint-shell lint-python
 lint-rust:
 	cargo fmt --all --check
 	scripts/lint-layers .
+	scripts/lint-circles src cli/src
 	cargo clippy --all-features --all-targets -- -D warnings
 	scripts/cargo-for $(ARM64) clippy --all-features --all-targets --target $(ARM64) -- -D warnings
 lint-shell:
 	scripts/lint-shell
+TYPED_PYTHON := scripts/lint-circles $(wildcard scripts/event-lists/*.py)
 lint-python:
-	pyflakes3 tests scripts/python-test cli/*.py examples
+	pyflakes3 tests scripts/python-test cli/*.py examples $(TYPED_PYTHON)
+	mypy --strict --scripts-are-modules --cache-dir $(TARGET_DIR)/mypy $(TYPED_PYTHON)
 
 clean:
 	rm -rf $(TARGET_DIR)

@@ -103,10 +103,11 @@ def fit_rules(masks: list[str], classes: list[list[str]], answers: dict[Masks, A
     own: dict[str, int] = {}
     by_classes: dict[str, list[tuple[Masks, Answer]]] = {}
     for chosen, answer in answers.items():
-        if all(mask in letter for mask in chosen) and not (len(chosen) == 2 and are_synonyms(*chosen, answers)):
+        is_one_mask = len(chosen) == 2 and are_synonyms(chosen[0], chosen[1], answers)
+        if all(mask in letter for mask in chosen) and not is_one_mask:
             by_classes.setdefault("".join(sorted({letter[mask] for mask in chosen})), []).append((chosen, answer))
-            for mask in chosen if answer else ():
-                own[mask] = own.get(mask, answer[0]) & answer[0]
+            if answer:
+                own.update({mask: own.get(mask, answer[0]) & answer[0] for mask in chosen})
     rules, misfits, capitals = Rules(), set(letter) - set(own), set()
     if misfits:
         return rules, misfits

@@ -68,9 +68,9 @@ def body_of(encodings: dict[str, str], modifiers: str) -> list[str]:
         if "=" not in name:
             events.setdefault(event, {})[masks.replace(".", ":")] = encoding
     lines = [f"modifiers {modifiers}"] if modifiers else []
-    for event, masks in sorted(events.items()):
-        lines.append(f"event {event} {masks.pop('', '')}".rstrip())
-        lines += [f" {mask} {encoding}" for mask, encoding in sorted(masks.items())]
+    for event, by_mask in sorted(events.items()):
+        lines.append(f"event {event} {by_mask.pop('', '')}".rstrip())
+        lines += [f" {mask} {encoding}" for mask, encoding in sorted(by_mask.items())]
     return lines
 
 

@@ -1,6 +1,7 @@
 //! `papi doctor`: what stands between this user and the counters. It changes nothing.
 
 mod access;
+mod comparison;
 mod expectations;
 #[allow(unsafe_code)]
 mod gpu_kernels;

@@ -9,6 +9,7 @@ use papi::hardware::{self, CorePmu};
 use papi::{Event, EventSet, Result, emulator};
 use serde::Serialize;
 
+use super::comparison::{Comparison, complain};
 use super::expectations::{Expectation, Trial, trials};
 use super::kernels::{self, Kernel};
 use super::software::{available_presets, refusal_of};
@@ -21,19 +22,6 @@ const NOTHING_CHECKED: u8 = 3;
 const ROUNDS: u64 = 100_000;
 /// Interrupts only ever add, so a measurement that is off is made again, up to this many times in all.
 const ATTEMPTS: usize = 5;
-
-#[derive(Serialize)]
-pub struct Comparison {
-    pub preset: &'static str,
-    pub kernel: String,
-    pub expected: i64,
-    pub measured: Option<i64>,
-    /// Relative to the expected count or, where that is zero, to the rounds.
-    pub error_percent: Option<f64>,
-    pub passed: bool,
-    /// The preset's caveat, or why it could not be measured.
-    pub note: String,
-}
 
 #[derive(Serialize)]
 struct Report {
@@ -146,27 +134,6 @@ impl Report {
             report.unchecked.remove(row.preset);
         }
         Ok(report)
-    }
-}
-
-pub fn complain(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "papi doctor: {message}");
-}
-
-impl Comparison {
-    fn cells(&self) -> Vec<String> {
-        vec![
-            self.preset.to_owned(),
-            self.kernel.clone(),
-            self.expected.to_string(),
-            self.measured
-                .map(|count| count.to_string())
-                .unwrap_or_default(),
-            self.error_percent
-                .map(|error| format!("{error:.2}"))
-                .unwrap_or_default(),
-            if self.passed { "ok" } else { "MISMATCH" }.to_owned(),
-        ]
     }
 }
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use papi::hardware::{self, GpuVendor};
 use papi::{Component, Event, EventSet};
 
+use super::comparison::{Comparison, complain};
 use super::gpu_kernels::{COPY_BYTES, Kernels, THREADS};
-use super::validate::{Comparison, complain};
 
 const ROUNDS: u32 = 100;
 const DRAM_READS: &str = "cuda:::dram__bytes_read.sum";

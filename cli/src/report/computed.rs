@@ -2,21 +2,8 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
-
-use super::input::{Header, TIME};
+use super::contents::{Header, Recorded, TIME};
 use super::rank::{Rank, Ratio, Times, Totals};
-
-/// A metric as a report records it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Recorded {
-    pub unit: String,
-    pub note: String,
-    formula: String,
-    min: String,
-    max: String,
-}
 
 pub struct Computed {
     /// Its name and unit.

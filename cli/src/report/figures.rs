@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::amount::Amount;
 use super::computed::{Computed, Formula, Operands};
-use super::input::TIME;
+use super::contents::TIME;
 use super::marks::{Mark, marks_of};
 use super::rank::{RATIOS, Rank, Times, Totals};
 use super::{CALLS, SECONDS};

@@ -3,6 +3,7 @@
 mod amount;
 mod columns;
 mod computed;
+mod contents;
 mod figures;
 mod files;
 mod input;

@@ -8,7 +8,8 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
 use super::amount::Amount;
-use super::input::{self, CYCLES, Definition, Depth, Header, PARENT, Region, TIME};
+use super::contents::{CYCLES, Definition, Header, PARENT, Region, TIME};
+use super::input::{self, Depth};
 use super::tree::{Position, Tree};
 
 pub struct Ratio {

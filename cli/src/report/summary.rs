@@ -9,10 +9,10 @@ use serde::{Serialize, Serializer};
 
 use super::amount::Amount;
 use super::computed::{self, Computed};
+use super::contents::{CYCLES, Header, Overhead, TIME};
 use super::counted;
 use super::figures::{self, Kind};
 use super::files::{self, Skipped};
-use super::input::{CYCLES, Header, Overhead, TIME};
 use super::jobs::Job;
 use super::marks::Mark;
 use super::metric::{Contribution, Metric};

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 
 use super::amount::Amount;
-use super::input::Region;
+use super::contents::Region;
 use super::{SECONDS, grown_to};
 
 /// Where one call stands. No name occurs twice in a path, so recursion does not make the tree grow.

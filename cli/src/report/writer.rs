@@ -13,8 +13,9 @@ use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Map, Value, json};
 
 use super::amount::Amount;
+use super::contents::{CALLS, CYCLES, Definition, NAME, PARENT, Region, TIME};
 use super::files::{self, Skipped, Source};
-use super::input::{self, CALLS, CYCLES, Definition, Depth, NAME, Region, TIME};
+use super::input::{self, Depth};
 use super::jobs;
 use super::rank::entry;
 use crate::output;
@@ -153,7 +154,7 @@ fn derive_detail(region: &Region, has_rates: bool) -> Members {
             _ => formula(real(value), real(other)).unwrap_or(json!(0.0)),
         };
     let mut raw = region.members.clone();
-    raw.retain(|key, _| key != NAME && key != input::PARENT);
+    raw.retain(|key, _| key != NAME && key != PARENT);
     let (derived, rest) = derive(raw, has_rates, each_read);
     let rest = rest.into_iter().map(|(key, value)| {
         (

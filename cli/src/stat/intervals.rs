@@ -4,21 +4,12 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use papi::{Count, Value};
-use serde::Serialize;
 
 use super::Format;
-use super::row::{self, Row};
+use super::row;
 use super::selection::Selection;
-use super::summary::{CSV_HEADER, for_reading};
+use super::summary::{CSV_HEADER, Interval, for_reading};
 use crate::output::{self, printable};
-
-#[derive(Serialize)]
-pub struct Interval {
-    /// Its end, in seconds from the start.
-    time: f64,
-    events: Vec<Row>,
-    metrics: Vec<Row>,
-}
 
 pub struct Intervals<'a> {
     length: Duration,

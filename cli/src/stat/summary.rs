@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde_json::{Number, Value, json};
 
 use super::Format;
-use super::intervals::Interval;
 use super::row::Row;
 use super::selection::Selection;
 use crate::functions::Functions;
@@ -28,6 +27,14 @@ pub const CSV_HEADER: [&str; 12] = [
     "function",
     "file",
 ];
+
+#[derive(Serialize)]
+pub struct Interval {
+    /// Its end, in seconds from the start.
+    pub time: f64,
+    pub events: Vec<Row>,
+    pub metrics: Vec<Row>,
+}
 
 /// What `papi report` needs to merge ranks, in the form that region reports have it in.
 #[derive(Serialize)]

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::groups::group_named;
 use super::settings::{Settings, warn};
 use super::split_event_list;
 use crate::abi::{PAPI_DATATYPE_FP64, PAPI_ECNFLCT, PAPI_ENOMEM, PAPI_ESYS};
-use crate::components::Reading;
 use crate::components::perf::resolver::generic_names;
+use crate::components::{self, Reading};
 use crate::error::{Error, Result};
 use crate::events::{self, Event};
 use crate::eventset::check_countable;
-use crate::metrics::Chosen;
+use crate::metrics::{self, Chosen, Group};
 use crate::sys::lock::Lock;
 
 /// In place of a value that was not measured. As a `double` it is -0, which the arithmetic here never gives.
@@ -122,6 +121,29 @@ fn split_suffix(item: &str) -> (&str, bool) {
 }
 
 /// An event, unless this machine can never count it. One that lacks only a descriptor or a counter gets more tries.
+/// Makes a name that is both an event's and a group's, such as `branches`, mean the group.
+const GROUP_PREFIX: &str = "group:";
+
+/// `None` if the item is meant as an event. Upstream knows no groups, so an event of the same name comes first.
+fn group_named(item: &str) -> Option<Result<&'static Group>> {
+    match item.split_at_checked(GROUP_PREFIX.len()) {
+        Some((start, name)) if start.eq_ignore_ascii_case(GROUP_PREFIX) => {
+            Some(metrics::find(name))
+        }
+        _ if item.to_ascii_lowercase().ends_with(".txt") => Some(metrics::find(item)),
+        _ if item.contains([':', '/']) || components::preset::has_prefix(item) => None,
+        _ => match metrics::all() {
+            // Intel's event TOPDOWN has no use without a unit mask.
+            Ok(_) if item.eq_ignore_ascii_case("topdown") => Some(metrics::find(item)),
+            Ok(_) => metrics::find(item)
+                .ok()
+                .filter(|_| events::code_of(item).is_err())
+                .map(Ok),
+            Err(error) => events::code_of(item).is_err().then_some(Err(error)),
+        },
+    }
+}
+
 fn find(name: &str) -> Result<Arc<Event>> {
     let event = events::named(name)?;
     match check_countable(event.clone()) {

@@ -6,31 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::columns::Columns;
 use super::settings::{Settings, warn};
 use crate::abi::{PAPI_ECNFLCT, PAPI_ECOUNT};
+use crate::components;
 use crate::error::{Error, Result};
 use crate::eventset::PrivateSet;
-use crate::metrics::{self, Chosen, Group};
-use crate::{components, events};
-
-/// Makes a name that is both an event's and a group's, such as `branches`, mean the group.
-const PREFIX: &str = "group:";
-
-/// `None` if the item is meant as an event. Upstream knows no groups, so an event of the same name comes first.
-pub fn group_named(item: &str) -> Option<Result<&'static Group>> {
-    match item.split_at_checked(PREFIX.len()) {
-        Some((start, name)) if start.eq_ignore_ascii_case(PREFIX) => Some(metrics::find(name)),
-        _ if item.to_ascii_lowercase().ends_with(".txt") => Some(metrics::find(item)),
-        _ if item.contains([':', '/']) || components::preset::has_prefix(item) => None,
-        _ => match metrics::all() {
-            // Intel's event TOPDOWN has no use without a unit mask.
-            Ok(_) if item.eq_ignore_ascii_case("topdown") => Some(metrics::find(item)),
-            Ok(_) => metrics::find(item)
-                .ok()
-                .filter(|_| events::code_of(item).is_err())
-                .map(Ok),
-            Err(error) => events::code_of(item).is_err().then_some(Err(error)),
-        },
-    }
-}
+use crate::metrics::{Chosen, Group};
 
 impl Columns {
     /// A metric that cannot be counted is named once, as an event is.

@@ -1,6 +1,6 @@
 //! Descriptions of the listed events, from a libpfm4 that is installed.
 
-use super::vendor::base_of;
+use super::syntax::base_of;
 use crate::components::perf::libpfm::{self, Event};
 
 /// The description of the event, and those of the unit masks in `name`.

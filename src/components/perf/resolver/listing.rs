@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::syntax::base_of;
 use super::sysfs::device_names;
-use super::vendor::base_of;
 use super::{Pmus, Scope, generic};
 use crate::components::perf::encoding::NativeEvent;
 use crate::components::perf::libpfm::{self, Libpfm, PmuKind};

@@ -4,6 +4,14 @@ use crate::components::Values;
 use crate::error::{Error, Result};
 use crate::text::number;
 
+/// `pmu::EVENT`, without unit masks and modifiers.
+pub(super) fn base_of(name: &str) -> &str {
+    let start = name.find("::").map_or(0, |position| position + 2);
+    &name[..name[start..]
+        .find(':')
+        .map_or(name.len(), |length| start + length)]
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Name<'a> {
     /// `[pmu::]EVENT[:attribute]...`, where a dot may stand for a colon.

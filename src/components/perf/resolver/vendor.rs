@@ -5,7 +5,7 @@ use std::env;
 use perf_event_open_sys::bindings::{PERF_TYPE_HARDWARE, PERF_TYPE_RAW};
 
 use super::modifiers::{Letters, Modifiers};
-use super::syntax::Words;
+use super::syntax::{Words, base_of};
 use super::sysfs::{self, device_names};
 use super::{CorePmu, Pmus, descriptions, syntax};
 use crate::components::perf::encoding::{Encoding, NativeEvent};
@@ -261,12 +261,4 @@ fn knows_cpu(library: &Libpfm) -> bool {
         .pmus()
         .iter()
         .any(|pmu| pmu.kind == PmuKind::Core && pmu.name != ARCHITECTURAL)
-}
-
-/// `pmu::EVENT`, without unit masks and modifiers.
-pub(super) fn base_of(name: &str) -> &str {
-    let start = name.find("::").map_or(0, |position| position + 2);
-    &name[..name[start..]
-        .find(':')
-        .map_or(name.len(), |length| start + length)]
 }
