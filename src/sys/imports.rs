@@ -3,7 +3,10 @@
 //! Such a call goes through a slot that the loader fills in. Changing the slot costs a program nothing until it is
 //! done, and works however and whenever this library was loaded.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::{io, ptr, slice};
 
@@ -18,8 +21,21 @@ const DT_RELASZ: usize = 8;
 const DT_JMPREL: usize = 23;
 const SHN_UNDEF: u16 = 0;
 
-/// How many slots have been changed. The loader's lock is never taken under this one, since a constructor holds that.
-static CHANGES: Lock<u64> = Lock::new(0);
+/// The loader's lock is never taken under this one, since a constructor holds that.
+static REDIRECTED: Lock<Redirected> = Lock::new(Redirected {
+    gaps: 0,
+    slots: Vec::new(),
+    turnover: [0; 2],
+});
+
+struct Redirected {
+    /// How often calls may have gone by unseen.
+    gaps: u64,
+    /// The address of each slot, and the replacement in it.
+    slots: Vec<[usize; 2]>,
+    /// The objects that had been loaded, and unloaded, when the slots were sought.
+    turnover: [u64; 2],
+}
 
 /// `Elf64_Rela`.
 #[repr(C)]
@@ -59,14 +75,20 @@ fn each_object<F: FnMut(&libc::dl_phdr_info) -> bool>(mut visit: F) {
     unsafe { libc::dl_iterate_phdr(Some(call::<F>), (&raw mut visit).cast()) };
 }
 
-/// How many objects the process has ever loaded.
-pub fn loads() -> u64 {
-    let mut count = 0;
+/// How many objects the process has ever loaded and unloaded, unless every slot is known to be redirected.
+fn turnover_if_stale() -> Option<[u64; 2]> {
+    let mut stale = None;
     each_object(|object| {
-        count = object.dlpi_adds;
+        let (known, turnover) = (REDIRECTED.lock(), [object.dlpi_adds, object.dlpi_subs]);
+        // SAFETY: no object was unloaded since the slot was found, and the loader unloads none during this call.
+        let is_intact = |&[slot, value]: &[usize; 2]| unsafe {
+            AtomicUsize::from_ptr(slot as *mut usize).load(SeqCst) == value
+        };
+        let is_current = known.turnover == turnover && known.slots.iter().all(is_intact);
+        stale = (!is_current).then_some(turnover);
         false
     });
-    count
+    stale
 }
 
 fn objects() -> Vec<Seen> {
@@ -113,6 +135,25 @@ impl Seen {
                 && header.p_flags & flag != 0
                 && self.range(header).contains(&address)
         })
+    }
+
+    /// The word that the object's file has for this address.
+    fn word_in_file(&self, address: usize) -> Option<usize> {
+        let offset = self.headers.iter().find_map(|header| {
+            let within = address.checked_sub(self.range(header).start)? as u64;
+            (header.p_type == libc::PT_LOAD && within < header.p_filesz)
+                .then(|| header.p_offset + within)
+        })?;
+        let path = match self.path.as_bytes() {
+            [] => b"/proc/self/exe",
+            path => path,
+        };
+        let (file, mut word) = (
+            File::open(OsStr::from_bytes(path)).ok()?,
+            [0; size_of::<usize>()],
+        );
+        file.read_exact_at(&mut word, offset).ok()?;
+        Some(usize::from_ne_bytes(word))
     }
 
     /// Waits until the object is loaded in full, and keeps it so. `None` if it is gone.
@@ -208,35 +249,83 @@ impl Held<'_> {
                 true => Err(io::Error::last_os_error()),
                 false => Ok(()),
             };
-        let mut changes = CHANGES.lock();
+        let mut redirected = REDIRECTED.lock();
         protect(libc::PROT_READ | libc::PROT_WRITE)?;
-        *changes += u64::from(slot.swap(value, SeqCst) != value);
+        redirected.gaps += u64::from(slot.swap(value, SeqCst) != value);
         protect(libc::PROT_READ)
     }
 
-    fn redirect(&self, redirections: &[Redirection]) -> io::Result<()> {
+    fn lookup(&self, name: &CStr) -> usize {
+        // SAFETY: the handle is open, and the name is a C string.
+        unsafe { libc::dlsym(self.handle, name.as_ptr()) }.addr()
+    }
+
+    /// Until its first call, a slot leads to a stub of its own object. The file tells that from a hook in the object.
+    fn is_unbound(&self, slot: usize, present: usize) -> bool {
+        let object = self.object;
+        let is_code = |address: &usize| object.holds(*address, libc::PF_X);
+        let stub = || Some(object.word_in_file(slot)?.wrapping_add(object.base));
+        is_code(&present) && stub().filter(is_code).is_none_or(|stub| stub == present)
+    }
+
+    /// Adds the slots that hold a replacement to `slots`.
+    fn redirect(
+        &self,
+        redirections: &[Redirection],
+        slots: &mut Vec<[usize; 2]>,
+    ) -> io::Result<()> {
+        let sealed = self.object.segment(libc::PT_GNU_RELRO).unwrap_or_default();
         for (table, size) in [(DT_JMPREL, DT_PLTRELSZ), (DT_RELA, DT_RELASZ)] {
-            for (slot, symbol, name) in self.imports(table, size).into_iter().flatten() {
+            for (address, symbol, name) in self.imports(table, size).into_iter().flatten() {
                 let Some(wanted) = redirections.iter().find(|wanted| wanted.name == name) else {
                     continue;
                 };
-                if slot % align_of::<usize>() != 0 || !self.object.holds(slot, libc::PF_W) {
+                if address % align_of::<usize>() != 0 || !self.object.holds(address, libc::PF_W) {
                     continue;
                 }
                 // SAFETY: the slot is an aligned word of the held object.
-                let slot = unsafe { AtomicUsize::from_ptr(slot as *mut usize) };
+                let slot = unsafe { AtomicUsize::from_ptr(address as *mut usize) };
                 let (original, present) = (wanted.find_original(symbol), slot.load(SeqCst));
-                // A call's slot may not be filled in yet. Any other may be a variable that has since been assigned.
-                if original != 0
-                    && present != wanted.replacement
-                    && (table == DT_JMPREL || present == original)
+                let is_variable = table == DT_RELA && !sealed.contains(&address);
+                if original == 0
+                    || is_variable && ![original, wanted.replacement].contains(&present)
                 {
+                    continue;
+                }
+                if present == original || self.is_unbound(address, present) {
+                    self.store(slot, wanted.replacement)?;
+                } else if present != wanted.replacement {
+                    // The program's stub, which is redirected too.
+                    if present == global(name) {
+                        continue;
+                    }
+                    // An object that was loaded with RTLD_DEEPBIND has its own choice of the function.
+                    if present != self.lookup(name) {
+                        return Err(io::Error::other(format!(
+                            "another tool has hooked {}. Use the io component",
+                            name.to_string_lossy()
+                        )));
+                    }
                     self.store(slot, wanted.replacement)?;
                 }
+                slots.push([address, wanted.replacement]);
             }
         }
         Ok(())
     }
+}
+
+fn global(name: &CStr) -> usize {
+    // SAFETY: the name is a C string.
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }.addr()
+}
+
+/// The first definition in a library, in the loader's order.
+fn in_libraries(name: &CStr) -> usize {
+    let own = |object: &Seen| {
+        Some(object.hold()?.lookup(name)).filter(|&found| object.holds(found, libc::PF_X))
+    };
+    objects().iter().skip(1).find_map(own).unwrap_or(0)
 }
 
 impl Redirection {
@@ -245,25 +334,25 @@ impl Redirection {
         if self.original.load(SeqCst) == 0 {
             // A program at a fixed address that takes a function's address makes its own stub stand for the function.
             // That stub goes through the slot that is about to change.
-            let scope = if import.st_value == 0 {
-                libc::RTLD_DEFAULT
-            } else {
-                libc::RTLD_NEXT
+            let found = match import.st_value {
+                0 => global(self.name),
+                _ => in_libraries(self.name),
             };
-            // SAFETY: the name is a C string.
-            let found = unsafe { libc::dlsym(scope, self.name.as_ptr()) };
-            self.original.store(found.addr(), SeqCst);
+            self.original.store(found, SeqCst);
         }
         self.original.load(SeqCst)
     }
 }
 
 /// Redirects the calls of every loaded object, for good. This library's own stay as they are, unless
-/// it is linked statically.
+/// it is linked statically. The result rises whenever calls may have gone by since the last time.
 ///
 /// # Safety
 /// Each replacement does what its function does.
-pub unsafe fn redirect(redirections: &[Redirection]) -> io::Result<()> {
+pub unsafe fn redirect(redirections: &[Redirection]) -> io::Result<u64> {
+    let Some(turnover) = turnover_if_stale() else {
+        return Ok(REDIRECTED.lock().gaps);
+    };
     let is_this_library = |object: &Seen| {
         object
             .path
@@ -271,13 +360,13 @@ pub unsafe fn redirect(redirections: &[Redirection]) -> io::Result<()> {
             .windows(10)
             .any(|part| part == b"libpapi.so")
     };
-    let objects = objects();
+    let (objects, mut slots) = (objects(), Vec::new());
     (objects.iter().filter(|object| !is_this_library(object)))
         .filter_map(Seen::hold)
-        .try_for_each(|held| held.redirect(redirections))
-}
-
-/// How many slots have been redirected so far.
-pub fn changes() -> u64 {
-    *CHANGES.lock()
+        .try_for_each(|held| held.redirect(redirections, &mut slots))?;
+    let mut known = REDIRECTED.lock();
+    // An object may have come and gone.
+    known.gaps += u64::from(turnover[0] > known.turnover[0] && turnover[1] > known.turnover[1]);
+    (known.slots, known.turnover) = (slots, turnover);
+    Ok(known.gaps)
 }

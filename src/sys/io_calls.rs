@@ -6,7 +6,7 @@
 use std::ffi::{CStr, c_int};
 use std::io;
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use super::host::clock_nsec;
 use super::imports::{self, Redirection};
@@ -250,14 +250,8 @@ unsafe fn pass_on<O: Observer>(
     }
 }
 
-/// Makes the calls of every loaded object known to `O`. The result rises whenever that had to be done for another object.
+/// Makes the calls of every loaded object known to `O`. The result rises whenever some may have been missed.
 pub fn watch<O: Observer>() -> io::Result<u64> {
-    static LOADS_SEEN: AtomicU64 = AtomicU64::new(0);
-    let loads = imports::loads();
-    if loads > LOADS_SEEN.load(SeqCst) {
-        // SAFETY: each replacement passes its call on.
-        unsafe { imports::redirect(&redirections::<O>()) }?;
-        LOADS_SEEN.fetch_max(loads, SeqCst);
-    }
-    Ok(imports::changes())
+    // SAFETY: each replacement passes its call on.
+    unsafe { imports::redirect(&redirections::<O>()) }
 }
