@@ -55,7 +55,10 @@ SDE_TEST(sde_waits_for_a_counter_that_is_registered_late)
     FAILS(PAPI_query_named_event("Solver::unheard_of"), PAPI_ENOEVNT);
     CHECK_STR(listing_of("sde"), "");
     OK(PAPI_start(set));
-    FAILS(PAPI_read(set, &value), PAPI_ENOEVNT);
+    redirect(STDERR_FILENO, "stderr");
+    OK(PAPI_read(set, &value));
+    CHECK_EQ(value, -1);
+    CHECK_CONTAINS(read_file("stderr"), "no library has registered sde:::Solver::steps");
     SDE(register_counter, library, "steps", DELTA, LONG_LONG, &steps);
     steps += 3;
     OK(PAPI_read(set, &value));

@@ -66,6 +66,8 @@ pub struct Request<'a> {
     pub periods: &'a [u64],
     /// Whether the counters may be run for a moment to see if they fit. That could evict the thread's running sets.
     pub may_probe: bool,
+    /// The program reads the set through the C interface, and knows upstream's marks for a missing value.
+    pub is_for_c: bool,
 }
 
 impl<'a> Request<'a> {
@@ -77,6 +79,7 @@ impl<'a> Request<'a> {
             multiplex_groups: &[],
             periods: &[],
             may_probe: false,
+            is_for_c: false,
         }
     }
 

@@ -254,6 +254,12 @@ fn package_of(root: &Root, cpu: u32) -> Result<u32> {
     .unwrap_or_default())
 }
 
+/// By its bits, so that `libpapi.a` needs no libm.
+fn nearest_power_of_two(value: f64) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    f64::from_bits((value * std::f64::consts::SQRT_2).to_bits() & EXPONENT)
+}
+
 impl Component for Rapl {
     fn descriptor(&self) -> &'static Descriptor {
         &const { Descriptor::of_machine("rapl", "Linux RAPL energy measurements", PAPI_DOM_ALL) }
@@ -318,7 +324,7 @@ impl Component for Rapl {
                     .filter(|_| meter.in_steps)
                     .map(|step| match counter {
                         // The kernel's counter has the exact step, which is a power of two in joules.
-                        Some(_) => 1e9 * (step / 1e9).log2().round().exp2(),
+                        Some(_) => 1e9 * nearest_power_of_two(step / 1e9),
                         None => step,
                     }),
             );

@@ -219,6 +219,7 @@ impl EventSet {
             multiplex_groups: &layout.multiplex_groups,
             periods: &periods,
             may_probe: !thread.runs_hardware(),
+            is_for_c: self.private_key == 0,
         };
         self.open.tenant().inspect(|tenant| tenant.release());
         let is_owner = self

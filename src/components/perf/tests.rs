@@ -31,6 +31,7 @@ fn open_multiplexed(
         multiplex_groups,
         periods: &[],
         may_probe: true,
+        is_for_c: true,
     };
     Opener { pmus, request }.open()
 }

@@ -7,13 +7,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 use crate::abi::PAPI_ECLOST;
 use crate::components::BlockingCounters;
 use crate::error::{Error, Result};
 use crate::sys::lock::Lock;
 use crate::sys::sde::{Class, Id, Libsde};
+use crate::sys::signal::write_stderr;
+
+/// Upstream's value for a counter that no library has registered.
+const UNREGISTERED: i64 = -1;
 
 /// What all sets know of one counter.
 #[derive(Default)]
@@ -35,6 +39,8 @@ struct Counter {
     name: String,
     shared: Arc<Shared>,
     moves_seen: AtomicU64,
+    /// Before it is registered it reads as [`UNREGISTERED`], and is no error.
+    may_be_awaited: bool,
 }
 
 impl Counter {
@@ -65,9 +71,25 @@ impl Counter {
         Error::new(PAPI_ECLOST, detail).about(&self.name)
     }
 
+    fn value(&self) -> Result<i64> {
+        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+        if self.class() != Class::Awaited {
+            return self.libsde.read(self.id).ok_or_else(|| self.gone());
+        }
+        if !HAS_WARNED.swap(true, SeqCst) {
+            write_stderr([
+                b"PAPI Warning: no library has registered sde:::",
+                self.name.as_bytes(),
+                b", so it reads as -1.",
+            ]);
+        }
+        Ok(UNREGISTERED)
+    }
+
     fn check(&self) -> Result<()> {
         let error = match self.class() {
             Class::Gone => return Err(self.gone()),
+            Class::Awaited if self.may_be_awaited => return Ok(()),
             Class::Awaited => Error::no_event(
                 "No library has registered it. Check its name, and initialise its library.",
             ),
@@ -84,13 +106,14 @@ impl Counter {
 pub struct SdeCounters(Vec<Counter>);
 
 impl SdeCounters {
-    pub fn new(libsde: &'static Libsde, ids: &[(&str, Id)]) -> Self {
+    pub fn new(libsde: &'static Libsde, ids: &[(&str, Id)], may_be_awaited: bool) -> Self {
         let counter = |&(name, id): &(&str, Id)| Counter {
             libsde,
             id,
             name: name.to_owned(),
             shared: shared(id),
             moves_seen: 0.into(),
+            may_be_awaited,
         };
         Self(ids.iter().map(counter).collect())
     }
@@ -101,10 +124,7 @@ impl BlockingCounters for SdeCounters {
         // First, so that no buffer is made and then lost.
         self.0.iter().try_for_each(Counter::check)?;
         for (counter, word) in self.0.iter().zip(words) {
-            *word = counter
-                .libsde
-                .read(counter.id)
-                .ok_or_else(|| counter.gone())? as u64;
+            *word = counter.value()? as u64;
         }
         Ok(())
     }

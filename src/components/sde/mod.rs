@@ -74,6 +74,7 @@ impl Component for Sde {
             .iter()
             .map(|name| Ok((name.0.as_str(), id_of(libsde, &name.0)?)))
             .collect();
-        Blocking::new(SdeCounters::new(libsde, &ids?), request.periods).map(Source::Blocking)
+        let counters = SdeCounters::new(libsde, &ids?, request.is_for_c);
+        Blocking::new(counters, request.periods).map(Source::Blocking)
     }
 }
