@@ -74,6 +74,12 @@ def test_a_limit_that_cannot_be_checked_never_passes():
     path = side("new", region("a", 1, N=1))
     refused("no TYPO. They have calls, time (s), N", "--fail-above", "TYPO=1")
     refused("not a region of both", "--region", "b")
+    shutil.copy(path, "new/rank_000001.json")
+    refused("these have 1 and 2")
+    path = side("new", region("a", 1, N=1))
+    amend(path, papix={"format": "1", "unfinished_regions": {"a": {"calls": "1"}}})
+    refused('calls of "a" never ended')
+    path = side("new", region("a", 1, N=1))
     amend(path, partial=True)
     refused("before the program's end")
     assert "Warning: New run: The figures are partial" in compare().stdout

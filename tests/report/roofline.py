@@ -1,4 +1,5 @@
 """`papi roofline`. Rates depend on the machine's load, so `make bench-roofline` checks those."""
+import itertools
 import json
 import os
 import pty
@@ -54,6 +55,16 @@ def test_the_roofs_have_the_programs_threads():
     result, _ = roofline(build(HERE / "flops.c"), "together", "1000", "3000")
     equal([result["points"]["work"][key] for key in ("threads", "flops")], [2, 4000])
     equal(result["roofs"][0]["threads"], min(result["points"]["whole program"]["threads"], len(os.sched_getaffinity(0))))
+
+
+def test_says_what_the_regions_leave_out_and_add():
+    program = build(HERE / "flops.c")
+    _, done = roofline("sh", "-c", f"{program} nested 1; {program} nested {'1 ' * 20}", options=["-t", "2"])
+    assert "Only the last one's regions" in done.stderr, done
+    assert ("begin the region in each thread" in done.stderr) == (len(os.sched_getaffinity(0)) > 1), done
+    # A region without work that is preempted takes far longer than the library's calls, so this tries again.
+    tries = (roofline(program, "nested", *["1"] * 20, options=["-t", "1"])[1].stderr for _ in range(4))
+    assert any('own calls take about' in printed and 'of "inner"' in printed for printed in itertools.chain([done.stderr], tries))
 
 
 def test_names_stay_text():

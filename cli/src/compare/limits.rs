@@ -99,6 +99,12 @@ pub fn apply(
             warning.trim_end_matches('.')
         ));
     }
+    if runs[0].ranks != runs[1].ranks && !limits.is_empty() {
+        let [old, new] = runs.map(|run| run.ranks);
+        return Err(format!(
+            "a limit needs runs with as many ranks, and these have {old} and {new}"
+        ));
+    }
     let [old, new] =
         runs.map(|run| HashSet::<&str>::from_iter(run.regions.iter().map(|region| &*region.name)));
     for limit in limits {
@@ -119,6 +125,12 @@ pub fn apply(
                 return Err(format!(
                     "{metric} was not counted in all calls of \"{name}\""
                 ));
+            }
+            if runs
+                .iter()
+                .any(|run| run.unfinished_regions.contains_key(&**name))
+            {
+                return Err(format!("calls of \"{name}\" never ended"));
             }
             is_checked = true;
             if limit.is_passed_by(change) {

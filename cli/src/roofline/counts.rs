@@ -24,6 +24,8 @@ const EMULATED_BYTES: [&str; 4] = [
 ];
 const CPU_TIME: &str = "perf::TASK-CLOCK";
 const LEAST_BUSY: f64 = 0.75;
+/// The share of a region's time from which the library's own calls are named.
+const MOST_OVERHEAD: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -244,7 +246,12 @@ pub fn gather(
     let in_regions = regions()
         .map(|region| region.concurrent_threads as usize)
         .max();
-    let threads = threads.or(native.busy_threads.max(in_regions)).unwrap_or(1);
+    // MPI's launcher is busy while the ranks start, which a short run would take for one more thread.
+    let busy_threads = native.busy_threads.filter(|&busy| {
+        let has_ranks = native.regions.as_ref().is_some_and(|own| own.ranks > 1);
+        !has_ranks || in_regions.is_none_or(|known| busy != known + 1)
+    });
+    let threads = threads.or(busy_threads.max(in_regions)).unwrap_or(1);
     let counted = Counted {
         hardware: Some(&native.program),
         emulated: emulated.as_ref().map(|run| &run.program),
@@ -275,7 +282,21 @@ pub fn gather(
             100.0 * busy
         ));
     }
+    if native.lacks_earlier_regions {
+        warnings.push("Several programs with regions ran one after another. Only the last one's regions are placed.".to_owned());
+    }
     for region in regions() {
+        let seconds = region.seconds();
+        let overhead = seconds
+            .overhead()
+            .zip(seconds.total())
+            .map(|(own, all)| own.real() / all.real());
+        if let Some(share) = overhead.filter(|&share| share > MOST_OVERHEAD) {
+            warnings.push(format!(
+                "The library's own calls take about {:.0}% of \"{}\", which lowers its rate and its intensity at L1. Put the region around more work.",
+                100.0 * share, region.name
+            ));
+        }
         match counted.work(
             region,
             true,

@@ -163,10 +163,9 @@ impl Roofline {
 
     pub fn explain(&mut self) {
         let is_emulated = [self.flops_from, self.bytes_from] != [Origin::Hardware; 2];
-        let has_lone_region = self
-            .points
-            .iter()
-            .any(|point| point.work.threads < self.roofs[0].threads);
+        if (self.points.iter()).any(|point| point.work.threads < self.roofs[0].threads) {
+            self.warnings.push("A region holds only the work of the threads that begin it, and is compared with the roofs of that many. To see a parallel loop whole, begin the region in each thread.".to_owned());
+        }
         let notes = [
             (
                 is_emulated,
@@ -179,10 +178,6 @@ impl Roofline {
             (
                 self.bytes_from == Origin::Hardware,
                 "The bytes are those at the memory controllers, of all that ran on the machine. The caches' traffic is not counted; --emulate models it.",
-            ),
-            (
-                has_lone_region,
-                "A region holds only the work of the threads that begin it, and is compared with the roofs of that many. To see a parallel loop whole, begin the region in each thread.",
             ),
             (
                 self.points.iter().any(|point| point.share_of_roof > 1.1),

@@ -28,6 +28,8 @@ pub struct Plan<'a> {
 pub struct Run {
     pub program: Summary,
     pub regions: Option<Summary>,
+    /// A script ran several programs with regions, and these are only the last one's.
+    pub lacks_earlier_regions: bool,
     /// How many threads were at work at once, if it ran long enough to see.
     pub busy_threads: Option<usize>,
 }
@@ -170,7 +172,14 @@ impl<'a> Runner<'a> {
             return Err(Failed(status).into());
         }
         let load = |path| anyhow::Ok(report::load(path, true)?.swap_remove(0));
+        let is_set_aside = |entry: fs::DirEntry| {
+            entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with("papi_hl_output-")
+        };
         Ok(Run {
+            lacks_earlier_regions: fs::read_dir(&folder)?.flatten().any(is_set_aside),
             program: load(result)?,
             regions: reports.exists().then(|| load(reports)).transpose()?,
             busy_threads: usual_peak(&looks),

@@ -123,6 +123,9 @@ fn count(args: &Args) -> Result<(ExitStatus, io::Result<()>)> {
     }
     if args.emulate {
         emulator::use_for_programs()?;
+        if io::stderr().is_terminal() {
+            complain("counting under the emulator, which slows the program down");
+        }
     }
     let mut prepared = Prepared::new(args)?;
     let mut out = destination::open(args.output.as_deref(), Launch::current().rank)?;
