@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
-#include "common.h"
+#include "regions.h"
 #include "seccomp.h"
 
 enum { LOOPS = 100000, LARGE = 1 << 0, SMALL = 1 << 1 };
@@ -44,6 +44,17 @@ TEST(hybrid_counts_add_up_across_the_kinds_of_core)
             CHECK_ABOUT(counts[2], (round + 1) / 2 * LOOPS);
         }
     }
+}
+
+static void one_region(void) { region("work", 1); }
+
+TEST(hybrid_reports_name_the_cores_that_an_event_covers)
+{
+    need_guest_with("hybrid");
+    run_regions("cpu_atom/instructions/,PAPI_TOT_INS", one_region);
+    const struct json *events = member(load_reports(REPORTS)->first, "event_definitions");
+    CHECK_CONTAINS(text_of(member(events, "cpu_atom/instructions/"), "note"), "on the cores of cpu_atom.");
+    CHECK(!member(member(events, "PAPI_TOT_INS"), "note"));
 }
 
 TEST(hybrid_reads_make_no_system_call_while_the_thread_stays_on_one_kind)

@@ -12,7 +12,7 @@ static void count_call(int set, void *address, long long vector, void *context)
 TEST(names_of_libpfm_and_of_the_vendor_count_the_same_without_libpfm)
 {
     need_guest_with("x86");
-    if (guest_has("hybrid") || guest_has("filter"))
+    if (guest_has("hybrid") || guest_has("mtl") || guest_has("filter"))
         SKIP("needs a guest with one kind of core and every event");
     setenv("PAPIX_LIBPFM", "/absent/libpfm.so.4", 1);
     /* No CPU table has these. */
@@ -54,6 +54,20 @@ TEST(names_with_a_frequency_overflow_at_that_rate_on_a_clock)
 {
     skip_under_memcheck("Valgrind delivers signals late");
     CHECK_RANGE(overflow_rate(TASK_CLOCK ":freq=200"), 150, 201);
+}
+
+TEST(names_with_a_frequency_make_no_more_calls_than_there_are_events)
+{
+    int set = set_with(FAULTS ":freq=10000");
+    long long faults;
+    OK(PAPI_overflow(set, code_of(FAULTS ":freq=10000"), 2000000000, 0, count_call));
+    skip_under_memcheck("Valgrind has page faults of its own");
+    OK(PAPI_start(set));
+    spin_ms(100);
+    fault_pages(20);
+    spin_ms(10);
+    OK(PAPI_stop(set, &faults));
+    CHECK_RANGE(calls, 1, faults);
 }
 
 TEST(names_with_a_frequency_overflow_at_that_rate_on_a_hardware_event)

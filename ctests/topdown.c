@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "components.h"
+#include "regions.h"
 
 enum { LOOPS = 1000000, SLOTS_PER_INSTRUCTION = 12, LEVEL_1 = 4 };
 
@@ -30,7 +31,7 @@ static void bind_to(int cpu)
 static void need_register(void)
 {
     need_guest_with("topdown");
-    if (guest_has("hybrid") && guest_has("old-kernel"))
+    if (guest_has("mtl") && guest_has("old-kernel"))
         SKIP("this kernel does not know the CPU's kinds of core");
     bind_to(0);
 }
@@ -62,6 +63,16 @@ TEST(topdown_gives_the_shares_of_the_register)
     CHECK_EQ(info.data_type, PAPI_DATATYPE_FP64);
     CHECK_EQ(info.component_index, component_named("topdown")->CmpIdx);
     CHECK_CONTAINS(listing_of("topdown"), shares[count - 1].name);
+}
+
+static void one_region(void) { region("work", 1); }
+
+TEST(topdown_shares_since_the_start_are_not_passed_off_as_a_regions)
+{
+    need_register();
+    run_regions("TOPDOWN_RETIRING_PERC,PAPI_TOT_INS", one_region);
+    CHECK_CONTAINS(read_file("stderr"), "name the group topdown");
+    CHECK(!member(region_named(load_reports(REPORTS), "work"), "TOPDOWN_RETIRING_PERC"));
 }
 
 TEST(topdown_resets_and_accumulates)

@@ -203,7 +203,11 @@ impl EventSet {
         let definition = enter(|| events::event(event.code()))?;
         let component = Component(definition.component);
         if self.options.target == Target::Programs && component != Component::CPU {
-            let detail = format!("The {component} component cannot follow a program.");
+            let remedy = match component.name() {
+                "topdown" => " The metric group topdown can.",
+                _ => "",
+            };
+            let detail = format!("The {component} component cannot follow a program.{remedy}");
             return Err(Error::new(PAPI_ECMP, detail));
         }
         if let (Target::OtherProcess(id) | Target::NewProcess(id), "io", []) =

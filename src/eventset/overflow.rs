@@ -28,8 +28,8 @@ pub struct Overflow {
     pub(super) action: Action,
     pub(super) threshold: u64,
     pub(super) by_timer: bool,
-    /// The event has `:freq=`, so the threshold is in nanoseconds of the thread's CPU time. This is that time at the start.
-    pub(super) paced_since: Option<AtomicI64>,
+    /// The event has `:freq=`, so the threshold is in nanoseconds of this clock.
+    pub(super) clock: Option<EventClock>,
     /// Thresholds passed since the start, as of the last signal.
     pub(super) passed: AtomicU64,
     pub(super) served: AtomicU64,
@@ -37,6 +37,37 @@ pub struct Overflow {
     pub(super) strikes: AtomicU32,
     /// `passed` at the last check of the pace.
     pub(super) passed_at_check: AtomicU64,
+}
+
+/// The thread's CPU time since the start, without the stretches in which the event was too rare for its rate.
+#[derive(Default)]
+pub(super) struct EventClock {
+    zero: AtomicI64,
+    /// The event's count at the last reading, and that reading.
+    count: AtomicU64,
+    nanoseconds: AtomicU64,
+}
+
+impl EventClock {
+    pub(super) fn restart(&self) {
+        self.zero.store(clock::virtual_nsec(), Relaxed);
+        self.count.store(0, Relaxed);
+        self.nanoseconds.store(0, Relaxed);
+    }
+
+    /// Each event advances it by at most `period`, so that there are no more calls than events.
+    fn read(&self, count: u64, period: u64) -> u64 {
+        let rise = count.saturating_sub(self.count.fetch_max(count, Relaxed));
+        let last = self.nanoseconds.load(Relaxed);
+        if rise == 0 {
+            return last;
+        }
+        let elapsed = (clock::virtual_nsec() - self.zero.load(Relaxed)).max(0) as u64;
+        let now = elapsed.min(last.saturating_add(rise.saturating_mul(period)));
+        self.zero.fetch_add((elapsed - now) as i64, Relaxed);
+        self.nanoseconds.store(now, Relaxed);
+        now
+    }
 }
 
 /// How fast a set's signals come.
@@ -63,7 +94,7 @@ impl Overflow {
             action,
             threshold: threshold.max(1),
             by_timer,
-            paced_since: None,
+            clock: None,
             passed: 0.into(),
             served: 0.into(),
             strikes: 0.into(),
@@ -76,7 +107,7 @@ impl Overflow {
         match event.terms.iter().find_map(|term| perf::frequency_of(term)) {
             Some(frequency) => Self {
                 threshold: 1_000_000_000 / frequency,
-                paced_since: Some(0.into()),
+                clock: Some(EventClock::default()),
                 ..self
             },
             None => self,
@@ -85,10 +116,7 @@ impl Overflow {
 
     /// What is compared with the threshold, given the event's count. Only the counted thread may ask.
     pub(super) fn progress(&self, count: u64) -> u64 {
-        match &self.paced_since {
-            Some(start) if count > 0 => (clock::virtual_nsec() - start.load(Relaxed)).max(0) as u64,
-            _ => count,
-        }
+        (self.clock.as_ref()).map_or(count, |clock| clock.read(count, self.threshold))
     }
 
     /// The handler runs on the thread that started the set, so only that thread's events have an address there.

@@ -101,8 +101,8 @@ impl EventSet {
             .iter()
             .for_each(|count| count.store(0, Relaxed));
             overflow.strikes.store(0, Relaxed);
-            if let Some(start) = &overflow.paced_since {
-                start.store(clock::virtual_nsec(), Relaxed);
+            if let Some(clock) = &overflow.clock {
+                clock.restart();
             }
         }
 

@@ -187,10 +187,21 @@ impl Selection {
     }
 
     /// Adds those metrics of a group that `wanted` accepts.
-    pub fn add_group(&mut self, name: &str, wanted: impl Fn(&Metric) -> bool) -> Result<()> {
+    pub fn add_group(
+        &mut self,
+        name: &str,
+        wanted: impl Fn(&Metric) -> bool,
+    ) -> anyhow::Result<()> {
         let metrics = MetricGroup::find(name)?.metrics()?;
         for metric in metrics.into_iter().filter(wanted) {
-            if (self.metrics.iter()).all(|chosen| chosen.metric.name() != metric.name()) {
+            let mut known = self.metrics.iter().map(|chosen| &chosen.metric);
+            if let Some(known) = known.find(|known| known.name() == metric.name()) {
+                anyhow::ensure!(
+                    known.formula() == metric.formula(),
+                    "two groups have different metrics called {:?}. Rename one.",
+                    metric.name()
+                );
+            } else {
                 let operands = (metric.events())
                     .map(|names| names.into_iter().map(|name| self.add(name)).collect());
                 self.metrics.push(ChosenMetric { metric, operands });

@@ -218,6 +218,11 @@ impl Columns {
 
     pub(super) fn add(&mut self, typed: &str, wants_instant: bool) -> Result<()> {
         let event = find(typed)?;
+        if !wants_instant && components::get(event.component).descriptor().name == "topdown" {
+            return Err(Error::invalid(
+                "It is a share of all slots since counting began. For each region's own, name the group topdown.",
+            ));
+        }
         let is_instant = wants_instant
             || event
                 .terms

@@ -15,7 +15,17 @@ impl Columns {
     /// A metric that cannot be counted is named once, as an event is.
     pub(super) fn add_group(&mut self, group: &Group, settings: &Settings) -> Result<()> {
         for metric in group.choose_formulas()? {
-            if self.metrics.iter().any(|own| own.name == metric.name) {
+            if let Some(known) = self.metrics.iter().find(|own| own.name == metric.name) {
+                if known.text() != metric.text() {
+                    let clash = Error::invalid(
+                        "An earlier group has another metric of that name. Rename one.",
+                    );
+                    self.note_dropped(
+                        &format!("{} of {}", metric.name, group.name),
+                        &clash,
+                        settings,
+                    );
+                }
                 continue;
             }
             let before = self.events.len();

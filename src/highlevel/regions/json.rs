@@ -9,7 +9,8 @@ use super::columns::{CLOCKS, Kind};
 use super::log::{LogView, Row};
 use super::setup::Setup;
 use super::{lifetime, overhead};
-use crate::components;
+use crate::components::{self, perf};
+use crate::formula::add_note;
 use crate::machine::HardwareInfo;
 use crate::sys::valgrind;
 
@@ -234,8 +235,16 @@ impl Report<'_> {
                 if event.is_approximate() {
                     json.text("approximate", "1")?;
                 }
-                if !event.note.is_empty() {
-                    json.text("note", &event.note)?;
+                let mut note = event.note.clone();
+                if let Ok(pmus @ [_, ..]) = perf::confining_pmus(&event.terms).as_deref() {
+                    let pmus = pmus.join(" and ");
+                    add_note(
+                        &mut note,
+                        &format!("Holds only what happened on the cores of {pmus}."),
+                    );
+                }
+                if !note.is_empty() {
+                    json.text("note", &note)?;
                 }
                 if self.setup.multiplexes(event.component) {
                     json.text("multiplexed", "1")?;
