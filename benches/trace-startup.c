@@ -1,4 +1,4 @@
-/* Reads the hexadecimal offsets of the library's functions, and prints each that runs before the first count.
+/* Reads the hexadecimal offsets of the library's functions, and prints each that runs for the first few counts.
  * It puts a breakpoint on each, so it is for x86 only. */
 #include <dlfcn.h>
 #include <signal.h>
@@ -6,7 +6,8 @@
 
 #include "bench.h"
 
-enum { MOST = 1 << 16, PAGE = 4096, BREAKPOINT = 0xcc };
+/* One more restart would earn a lease, which is taken with SIGTRAP blocked. */
+enum { MOST = 1 << 16, PAGE = 4096, RESTARTS = 2, BREAKPOINT = 0xcc };
 
 static unsigned char *starts[MOST], first_bytes[MOST];
 static int count;
@@ -36,7 +37,10 @@ int main(void)
     }
     init_library();
     MUST(PAPI_get_component_info(0) && PAPI_get_hardware_info());
-    OK(PAPI_start(instructions_and_cycles()));
+    int set = instructions_and_cycles();
+    OK(PAPI_start(set));
+    for (long long counts[2], turn = 0; turn < RESTARTS; turn++)
+        OK(PAPI_stop(set, counts)), OK(PAPI_start(set));
     for (int i = 0; i < count; i++)
         if (*starts[i] != BREAKPOINT)
             printf("%016lx\n", starts[i] - (unsigned char *)library.dli_fbase);

@@ -97,6 +97,8 @@ impl Event {
         self.evaluate_formula(term)
     }
 
+    // Not inlined, or every event would pay for a formula's stack.
+    #[inline(never)]
     fn evaluate_formula(&self, term: impl Fn(usize) -> i64) -> i64 {
         if self.is_double {
             let as_double = |index: usize| match self.terms.get(index) {

@@ -131,6 +131,8 @@ pub fn read_plain<'a>(
             /// Most sets are no larger, and are read without a loop's bookkeeping.
             const UNROLLED: usize = 4;
             let states: &[CounterState] = &contents.states;
+            // SAFETY: `Loan::new` takes no empty contents.
+            unsafe { std::hint::assert_unchecked(!states.is_empty()) };
             let values = values(states.len(), contents.private_key)?.get_mut(..states.len())?;
             #[allow(
                 clippy::needless_range_loop,
@@ -176,7 +178,7 @@ pub struct Loan {
 impl Loan {
     /// For the calling thread.
     pub fn new(handle: c_int, contents: Contents) -> Option<Self> {
-        let offer = offer_of(handle)?;
+        let offer = offer_of(handle).filter(|_| !contents.states.is_empty())?;
         let place = if contents.sums.is_some() {
             &offer.with_sums
         } else {

@@ -134,25 +134,7 @@ impl EventSet {
                     _ => state.advance(*word),
                 };
             }
-            for (index, member) in self.members.iter().enumerate() {
-                let rise_of = |word: usize| words.get(word).copied().unwrap_or_default();
-                let (counted, repeated) =
-                    self.open
-                        .layout
-                        .event_words
-                        .get(index)
-                        .map_or((0, 0), |own_words| match own_words.times {
-                            None => (evaluate(&member.event, own_words, rise_of), 0),
-                            Some(times) => {
-                                self.estimate(member, own_words, times, words, effect, resets)
-                            }
-                        });
-                let offset = match effect {
-                    Effect::Keep => member.offset.load(Relaxed),
-                    _ => member.offset.swap(repeated.wrapping_neg(), Relaxed),
-                };
-                deliver(index, counted.wrapping_add(offset));
-            }
+            self.deliver_values(words, effect, resets, &mut deliver);
             if effect != Effect::Keep {
                 self.resets.fetch_add(1, Relaxed);
                 if let Some(counters) = self.open.counters().filter(|_| is_running) {
@@ -161,6 +143,36 @@ impl EventSet {
             }
             Ok(())
         })
+    }
+
+    /// Apart from [`Self::report`], so that the formulas' stack does not add to the read's.
+    #[inline(never)]
+    fn deliver_values(
+        &self,
+        rises: &[u64],
+        effect: Effect,
+        resets: u32,
+        deliver: &mut impl FnMut(usize, i64),
+    ) {
+        for (index, member) in self.members.iter().enumerate() {
+            let rise_of = |word: usize| rises.get(word).copied().unwrap_or_default();
+            let (counted, repeated) =
+                self.open
+                    .layout
+                    .event_words
+                    .get(index)
+                    .map_or((0, 0), |own_words| match own_words.times {
+                        None => (evaluate(&member.event, own_words, rise_of), 0),
+                        Some(times) => {
+                            self.estimate(member, own_words, times, rises, effect, resets)
+                        }
+                    });
+            let offset = match effect {
+                Effect::Keep => member.offset.load(Relaxed),
+                _ => member.offset.swap(repeated.wrapping_neg(), Relaxed),
+            };
+            deliver(index, counted.wrapping_add(offset));
+        }
     }
 
     /// A multiplexed event's value over the interval whose `rises` these are, and the part of it that the next
@@ -189,21 +201,17 @@ impl EventSet {
         };
         let wanted = in_interval(times);
         let measured = in_interval(times + 1);
-        let value = if suffices(SLIVER, wanted, measured) {
-            // Where the two times come from different groups, they are read a moment apart.
-            evaluate(&member.event, own_words, |word| {
-                if word == times {
-                    wanted.max(measured)
-                } else {
-                    in_interval(word)
-                }
-            })
-        } else {
-            // Its rate over the whole run stands in.
-            evaluate(&member.event, own_words, |word| {
-                if word == times { wanted } else { in_run(word) }
-            })
-        };
+        let has_own_rate = suffices(SLIVER, wanted, measured);
+        let value = evaluate(&member.event, own_words, |word| {
+            match (has_own_rate, word == times) {
+                // Where the two times come from different groups, they are read a moment apart.
+                (true, true) => wanted.max(measured),
+                (true, false) => in_interval(word),
+                // Its rate over the whole run stands in.
+                (false, true) => wanted,
+                (false, false) => in_run(word),
+            }
+        });
         // A later estimate can be lower than an earlier one, and callers subtract them.
         let value = match effect {
             _ if member.event.may_fall => value,

@@ -16,7 +16,7 @@ use crate::sys::section::CriticalSection;
 /// A thread with few regions takes little memory. Later chunks are small too, since the work of making one lands in
 /// the regions that are open then.
 const FIRST_ROWS: usize = 16;
-const LATER_WORDS: usize = 2048;
+const LATER_WORDS: usize = 4096;
 
 pub type Row = &'static [AtomicI64];
 

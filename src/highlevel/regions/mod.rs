@@ -30,6 +30,8 @@ pub use list::split_event_list;
 pub use names::GivenName;
 use recorder::Recorder;
 
+use once_cell::race::OnceBox;
+
 use crate::error::Hot;
 use crate::library;
 use crate::sys::stack::CallCell;
@@ -86,8 +88,11 @@ fn first_begin(name: &[u8]) -> Hot {
         let reported = with_new_recorder(|recorder| Ok(recorder.swap_log(None)))?;
         let rounds = overhead::run_rounds();
         let scratch = with_new_recorder(|recorder| Ok(recorder.swap_log(Some(reported))))?;
+        // A log's memory is never freed, and leak checkers must not find it lost.
+        static SCRATCH: OnceBox<log::LogView> = OnceBox::new();
+        let scratch = SCRATCH.get_or_init(|| scratch.view().into());
         if rounds.is_ok() {
-            let _ = overhead::MEASURED.set(overhead::evaluate(&scratch.view()).into());
+            let _ = overhead::MEASURED.set(overhead::evaluate(scratch).into());
         }
     }
     with_new_recorder(|recorder| recorder.begin(name))

@@ -86,10 +86,12 @@ pub unsafe fn read_counter(page: *const perf_event_mmap_page) -> i64 {
         let signed = (hardware as i64)
             .wrapping_shl(unused_bits)
             .wrapping_shr(unused_bits);
-        match (&raw const (*page).lock).read_volatile() == sequence {
-            true => offset.wrapping_add(signed),
-            false => -1,
-        }
+        let mut count = offset.wrapping_add(signed);
+        // The compiler's choice of a branch would cost one instruction more.
+        asm!("cmp {now:w}, {sequence:w}", "csinv {count}, {count}, xzr, eq",
+            now = in(reg) (&raw const (*page).lock).read_volatile(), sequence = in(reg) sequence,
+            count = inout(reg) count, options(nostack, nomem, pure));
+        count
     }
 }
 
