@@ -30,10 +30,10 @@ TEST(components_each_work_or_say_why)
 
 TEST(components_are_disabled_by_call_and_by_variable)
 {
-    setenv("PAPI_DISABLE_COMPONENTS", " lustre, StealTime ,", 1);
+    setenv("PAPI_DISABLE_COMPONENTS", " absent, StealTime ,", 1);
     OK(PAPI_disable_component_by_name("net"));
     OK(PAPI_disable_component(5));
-    FAILS(PAPI_disable_component_by_name("lustre"), PAPI_ENOCMP);
+    FAILS(PAPI_disable_component_by_name("absent"), PAPI_ENOCMP);
     CHECK_CONTAINS(component_named("stealtime")->disabled_reason, "PAPI_DISABLE_COMPONENTS");
     CHECK_CONTAINS(component_named("net")->disabled_reason, "PAPI_disable_component");
     CHECK(component_named("io")->disabled);

@@ -112,6 +112,7 @@ static void *overflow_once(void *unused)
 
 TEST(an_overflow_handler_may_end_its_thread)
 {
+    skip_under_memcheck("Valgrind delivers signals late");
     set = set_with(FAULTS);
     CHECK(outcome_of(overflow_once) == &set);
     OK(PAPI_stop(set, counts));

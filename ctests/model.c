@@ -7,6 +7,10 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#endif
+
 #include "allocation.h"
 #include "common.h"
 
@@ -205,6 +209,10 @@ static void carry_on_in_a_child(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     pid_t child = fork();
     if (child == 0) {
+#ifdef VALGRIND_CLO_CHANGE
+        /* The other threads are gone, and with them the only pointers to their own memory. */
+        VALGRIND_CLO_CHANGE("--leak-check=no");
+#endif
         intended_faults = 0;
         for (struct model *model = models; model < models + SETS; model++) {
             if (model->running)

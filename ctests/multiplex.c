@@ -1,4 +1,6 @@
 /* Multiplexing. */
+#include <sched.h>
+
 #include "common.h"
 
 TEST(multiplex_may_be_asked_for_before_or_after_the_events)
@@ -55,11 +57,25 @@ static void check_estimates(int set, const long long *counts, long loops, double
         CHECK_RANGE(counts[event], truth * (1 - tolerance), truth * (1 + tolerance));
 }
 
+/* On a hybrid CPU, PAPI_num_hwctrs() is the number of the small cores, and the large ones have more. */
+static void stay_on_a_small_core(void)
+{
+    const char *small_cores = "/sys/bus/event_source/devices/cpu_atom/cpus";
+    if (access(small_cores, R_OK) != 0)
+        return;
+    cpu_set_t mask;
+    CPU_ZERO(&mask);
+    CPU_SET(atoi(read_file(small_cores)), &mask);
+    if (sched_setaffinity(0, sizeof mask, &mask) != 0)
+        SKIP("this process may not run on the first small core");
+}
+
 TEST(multiplexed_estimates_are_within_one_percent_and_give_their_coverage)
 {
     int set = crowded_set(PAPI_MULTIPLEX_FORCE_SW);
     long long counts[MOST_EVENTS];
     double coverage[MOST_EVENTS], busy_counters = 0;
+    stay_on_a_small_core();
     OK(PAPI_start(set));
     run_wide_loop(long_run());
     OK(PAPI_stop(set, counts));
@@ -94,8 +110,10 @@ TEST(multiplexed_sums_are_right_when_intervals_are_shorter_than_a_turn)
         long long sums[MOST_EVENTS] = {0};
         long slices = run * (in_guest() ? 20 : 1000);
         OK(PAPI_start(set));
-        for (int slice = 0; slice < slices; slice++) {
-            run_wide_loop(long_run() / slices);
+        /* Equal slices can keep step with the turns, and then the same events pay for every accum. */
+        for (long slice = 0, mean = long_run() / slices, skew = 0; slice < slices; slice++) {
+            skew = slice % 2 ? -skew : random() % mean;
+            run_wide_loop(mean + skew);
             OK(PAPI_accum(set, sums));
         }
         OK(PAPI_stop(set, NULL));

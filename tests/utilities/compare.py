@@ -43,9 +43,8 @@ FILTERS = "br cache cnd fp ins idl l1 l2 l3 mem msc tlb".split()
 
 same([host], ["version", "error_codes"])
 same([host, user_events, pmu, disabled], ["avail", "avail -a", "avail -d"])
-same([host, user_events, disabled], ["component_avail", "component_avail -d"])
-# With a PMU, the C interface gives an upper bound for the native events, and ours the exact number.
-same([pmu], ["component_avail", "component_avail -d"], (r"(Native: |native events:\t)\d+", r"\1N"))
+# For any PMU, even a VM's empty one for power, the C interface gives an upper bound for the native events, and ours the exact number.
+same([host, user_events, disabled, pmu], ["component_avail", "component_avail -d"], (r"(Native: |native events:\t)\d+", r"\1N"))
 same([host, pmu], ["avail -c", "avail -e PAPI_TOT_INS", "native_avail", "native_avail --noqual"])
 same([host], [f"avail --{kind}" for kind in FILTERS])
 same([user_events], ["avail -a -d", "avail --br --l1 -a", "avail --tlb", "avail -e PAPI_BR_INS"])
