@@ -25,7 +25,7 @@ class Papi(MakefilePackage):
     for name in "rocm rocm_smi static_tools".split():
         variant(name, default=False, description="Not provided")
         conflicts("+" + name, msg="papi-rs has no " + name)
-    variant("emulator", default=False, description="Build the emulator of counters, for x86-64")
+    variant("emulator", default=False, description="Build the emulator of counters")
 
     requires("platform=linux")
     depends_on("c", type="build")
