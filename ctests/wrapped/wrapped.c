@@ -100,12 +100,13 @@ static void region_in_wrapper(void)
 TEST(wrappers_may_have_regions) { use_with(region_in_wrapper); }
 
 static sem_t asked, answered;
+static void (*answer_with)(void) = count_something;
 
 static void *answer(void *unused)
 {
     for (;;)
         if (sem_wait(&asked) == 0)
-            count_something(), sem_post(&answered);
+            answer_with(), sem_post(&answered);
     return unused;
 }
 
@@ -118,4 +119,23 @@ TEST(wrappers_may_wait_for_a_thread_that_counts)
     sem_init(&asked, 0, 0), sem_init(&answered, 0, 0);
     CHECK(pthread_create(&thread, NULL, answer, NULL) == 0);
     use_with(wait_for_another_thread);
+}
+
+static void one_region(void) { OK(PAPI_hl_region_begin("work")), OK(PAPI_hl_region_end("work")); }
+
+TEST(a_thread_that_overtakes_a_held_up_start_repeats_no_warning)
+{
+    pthread_t thread;
+    setenv("PAPI_EVENTS", "NO_SUCH_EVENT," FAULTS, 1);
+    redirect(STDERR_FILENO, "stderr");
+    time_limit(60);
+    sem_init(&asked, 0, 0), sem_init(&answered, 0, 0);
+    answer_with = one_region;
+    CHECK(pthread_create(&thread, NULL, answer, NULL) == 0);
+    hook = wait_for_another_thread;
+    one_region();
+    hook = NULL;
+    const char *warnings = read_file("stderr");
+    CHECK_CONTAINS(warnings, "NO_SUCH_EVENT");
+    CHECK_STR(strchr(warnings, '\n'), "\n");
 }

@@ -45,7 +45,8 @@ struct Written {
 
 impl Output {
     pub fn first() -> &'static Self {
-        Self::new(false)
+        static FIRST: OnceRef<Output> = OnceRef::new();
+        FIRST.get_or_init(|| Self::new(false))
     }
 
     fn new(is_child: bool) -> &'static Self {

@@ -1,7 +1,11 @@
 //! The variables that control regions, and the messages.
 
-use std::env;
+use std::hash::BuildHasher;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{env, process};
+
+use rustc_hash::FxBuildHasher;
 
 use super::launch::{Launch, variable};
 use crate::sys::environment::switch;
@@ -47,7 +51,15 @@ impl Settings {
     }
 }
 
-/// On stderr.
+/// On stderr, and once in a process: threads that tire of waiting for a slow start each make their own.
 pub fn warn(message: &str) {
-    signal::write_stderr([b"PAPI-HL Warning: ", message.as_bytes(), b""]);
+    static SAID: [AtomicU64; 64] = [const { AtomicU64::new(0) }; 64];
+    let hash = FxBuildHasher.hash_one((process::id(), message));
+    let record = |place: &AtomicU64| match place.compare_exchange(0, hash, Relaxed, Relaxed) {
+        Ok(_) => Some(true),
+        Err(other) => (other == hash).then_some(false),
+    };
+    if SAID.iter().find_map(record).unwrap_or(true) {
+        signal::write_stderr([b"PAPI-HL Warning: ", message.as_bytes(), b""]);
+    }
 }
