@@ -264,7 +264,15 @@ impl Held<'_> {
     fn is_unbound(&self, slot: usize, present: usize) -> bool {
         let object = self.object;
         let is_code = |address: &usize| object.holds(*address, libc::PF_X);
-        let stub = || Some(object.word_in_file(slot)?.wrapping_add(object.base));
+        // ppc64le's files leave the slots empty.
+        let stub = || {
+            Some(
+                object
+                    .word_in_file(slot)
+                    .filter(|&word| word != 0)?
+                    .wrapping_add(object.base),
+            )
+        };
         is_code(&present) && stub().filter(is_code).is_none_or(|stub| stub == present)
     }
 
