@@ -5,6 +5,8 @@
 #ifndef _PAPISTDEVENTDEFS
 #define _PAPISTDEVENTDEFS
 
+/* Marks a native event. The cast hides it from bindgen, since the papi-sys crate defines it by itself. */
+#define PAPI_NATIVE_MASK ((int)0x40000000)
 /* Leaves the index of a native event. */
 #define PAPI_NATIVE_AND_MASK 0xBFFFFFFF
 
@@ -13,7 +15,6 @@
  * other is, and user-defined if both are. The `AND` masks leave the index.
  */
 #define PAPI_PRESET_MASK (-2147483647 - 1)
-#define PAPI_NATIVE_MASK 1073741824
 #define PAPI_UE_MASK (PAPI_PRESET_MASK | PAPI_NATIVE_MASK)
 #define PAPI_PRESET_AND_MASK 2147483647
 #define PAPI_UE_AND_MASK 1073741823

@@ -5,6 +5,7 @@ use std::ffi::{c_int, c_uint};
 /// An event code is a preset if only the top bit is set of its two highest, native if only the
 /// other is, and user-defined if both are. The `AND` masks leave the index.
 pub const PAPI_PRESET_MASK: c_int = -0x7fff_ffff - 1;
+/// cbindgen:ignore
 pub const PAPI_NATIVE_MASK: c_int = 0x4000_0000;
 pub const PAPI_UE_MASK: c_int = PAPI_PRESET_MASK | PAPI_NATIVE_MASK;
 pub const PAPI_PRESET_AND_MASK: c_int = 0x7fff_ffff;
