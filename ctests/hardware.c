@@ -206,6 +206,17 @@ TEST(running_out_of_counters_names_the_conflict_and_keeps_the_set)
     check_counts_loop(set, 0);
 }
 
+TEST(an_event_for_one_cpu_is_refused_when_the_others_fill_the_counters)
+{
+    need_guest();
+    if (guest_has("hybrid"))
+        SKIP("CPU 0 has more counters than the set was filled for");
+    int set = fullest_set();
+    FAILS(PAPI_add_named_event(set, "perf::INSTRUCTIONS:cpu=0"), PAPI_ECNFLCT);
+    OK(PAPI_start(set));
+    check_counts_loop(set, 0);
+}
+
 TEST(a_second_set_that_does_not_fit_is_refused_and_the_first_counts_on)
 {
     need_pmu();

@@ -151,10 +151,13 @@ impl Opener<'_> {
         counters.rival.iter().for_each(Rival::begin);
         // The threads of a process have the same groups, so one thread stands for all.
         let first_task = counters.groups.first().map(|group| group.plan.place.task);
-        let mut checked = counters.groups.iter().filter(|group| {
+        let checked = counters.groups.iter().filter(|group| {
             Some(group.plan.place.task) == first_task || group.plan.place.task <= 0
         });
-        checked.try_for_each(|group| self.probe_schedulable(group))?;
+        checked
+            .clone()
+            .try_for_each(|group| self.probe_schedulable(group))?;
+        self.check_together(checked)?;
         counters.rival.iter().for_each(Rival::end);
         Ok(counters)
     }
@@ -239,6 +242,32 @@ impl Opener<'_> {
         });
         let counter = opened.map_err(|cause| self.explain(&cause, &member, place, Inherit::No))?;
         Ok(Trigger { member, counter })
+    }
+
+    /// On its CPU, a group of events with `cpu=` shares the counters with the task's group for any CPU.
+    fn check_together<'a>(&self, groups: impl Iterator<Item = &'a Group> + Clone) -> Result<()> {
+        let plans = (groups.filter(|group| group.is_pinned_to_hardware())).map(|group| &group.plan);
+        let kind = |plan: &GroupPlan| match plan.core_specs().next()?.part.class {
+            Class::Core { core, .. } => Some(core),
+            _ => None,
+        };
+        for anywhere in plans
+            .clone()
+            .filter(|plan| plan.place.cpu < 0 && kind(plan).is_some())
+        {
+            let shares = |plan: &&GroupPlan| {
+                plan.place.cpu >= 0
+                    && plan.place.task == anywhere.place.task
+                    && kind(plan) == kind(anywhere)
+            };
+            for bound in plans.clone().filter(shares) {
+                let specs = Vec::from_iter(anywhere.core_specs().chain(bound.core_specs()));
+                if !capacity::fit(self.pmus, &specs, false) {
+                    return Err(self.conflict(&[&anywhere.members[..], &bound.members].concat()));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The kernel has checked the group against an idle PMU at best. A moment's run shows whether the NMI watchdog and
