@@ -206,6 +206,23 @@ TEST(running_out_of_counters_names_the_conflict_and_keeps_the_set)
     check_counts_loop(set, 0);
 }
 
+static void ignore_overflow(int set, void *address, long long vector, void *context)
+{
+    (void)set, (void)address, (void)vector, (void)context;
+}
+
+TEST(overflow_leaves_the_last_counter_to_an_event_for_one_cpu)
+{
+    need_guest_with("spr");
+    int set = fullest_set();
+    OK(PAPI_remove_named_event(set, instructions_alias(1)));
+    OK(PAPI_add_named_event(set, "perf::INSTRUCTIONS:cpu=0"));
+    OK(PAPI_overflow(set, code_of("perf::CYCLES"), 1000000000, 0, ignore_overflow));
+    OK(PAPI_start(set));
+    run_loop(LOOPS);
+    OK(PAPI_stop(set, NULL));
+}
+
 TEST(an_event_for_one_cpu_is_refused_when_the_others_fill_the_counters)
 {
     need_guest();

@@ -263,6 +263,8 @@ impl Plan {
 
     /// Moves each pinned group's sampling to triggers, where the core has counters to spare for them.
     pub fn separate_triggers(&mut self, fit: impl Fn(&[Spec]) -> bool) {
+        let on_one_cpu = self.groups.iter().filter(|group| group.place.cpu >= 0);
+        let beside = Vec::from_iter(on_one_cpu.flat_map(GroupPlan::core_specs));
         for group in self
             .groups
             .iter_mut()
@@ -270,7 +272,7 @@ impl Plan {
         {
             let sampled = group.core_specs().filter(|spec| spec.period > 0);
             let specs: Vec<Spec> = group.core_specs().chain(sampled).collect();
-            if specs.len() > group.core_specs().count() && fit(&specs) {
+            if specs.len() > group.core_specs().count() && fit(&[&specs[..], &beside].concat()) {
                 for member in group
                     .members
                     .iter_mut()
