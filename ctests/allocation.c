@@ -22,8 +22,6 @@ void free(void *old) { allocations++, __libc_free(old); }
 
 static int tested;
 
-static void ignore(int set, void *address, long long vector, void *context) { (void)set, (void)address, (void)vector, (void)context; }
-
 static void inspect(int unused)
 {
     long long counts[4], stamp;
@@ -72,7 +70,7 @@ TEST(hot_calls_allocate_nothing)
     int multiplexed = set_with(FAULTS, TASK_CLOCK), watched = set_with(FAULTS);
     OK(PAPI_set_multiplex(multiplexed));
     check_run(multiplexed);
-    OK(PAPI_overflow(watched, code_of(FAULTS), 10, 0, ignore));
+    OK(PAPI_overflow(watched, code_of(FAULTS), 10, 0, ignore_overflow));
     check_run(watched);
     check_run(set_with("net:::lo:rx:bytes"));
     if (PAPI_query_named_event("PAPI_TOT_INS") == PAPI_OK)

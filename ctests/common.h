@@ -16,6 +16,11 @@
 #define CHECK_INSTRUCTIONS(count, loops)                                                           \
     CHECK_RANGE(count, (loops) * LOOP_INSTRUCTIONS, (loops) * LOOP_INSTRUCTIONS * 1.0001 + 3000)
 
+static inline void ignore_overflow(int set, void *address, long long vector, void *context)
+{
+    (void)set, (void)address, (void)vector, (void)context;
+}
+
 /* Counts one run of fault_pages() in a set whose first event is page faults. */
 static inline long long faults_of_a_run(int set, long pages)
 {

@@ -34,6 +34,16 @@ static inline const char *listing_of(const char *component)
     return names;
 }
 
+/* What an event gives over an empty run. */
+static inline long long value_of(const char *name)
+{
+    int set = set_with(name);
+    long long value;
+    OK(PAPI_start(set));
+    OK(PAPI_stop(set, &value));
+    return value;
+}
+
 static inline double as_double(long long bits)
 {
     double value;

@@ -206,11 +206,6 @@ TEST(running_out_of_counters_names_the_conflict_and_keeps_the_set)
     check_counts_loop(set, 0);
 }
 
-static void ignore_overflow(int set, void *address, long long vector, void *context)
-{
-    (void)set, (void)address, (void)vector, (void)context;
-}
-
 TEST(overflow_leaves_the_last_counter_to_an_event_for_one_cpu)
 {
     need_guest_with("spr");

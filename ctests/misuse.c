@@ -4,11 +4,6 @@
 
 #include "common.h"
 
-static void ignore_overflow(int set, void *address, long long vector, void *context)
-{
-    (void)set, (void)address, (void)vector, (void)context;
-}
-
 static void check_refused_everywhere(int set, int code)
 {
     static unsigned short buckets[8];

@@ -1,15 +1,6 @@
 /* This project's libsde: each kind of counter, and each refusal. */
 #include "sde.h"
 
-static long long value_of(const char *name)
-{
-    int set = set_with(name);
-    long long value;
-    OK(PAPI_start(set));
-    OK(PAPI_stop(set, &value));
-    return value;
-}
-
 static long long twice(void *number) { return 2 * *(int *)number; }
 
 TEST(libsde_reads_each_type_and_a_callback)

@@ -125,11 +125,6 @@ TEST(a_second_gpu_that_is_busy_frees_the_first)
     check_that_it_counts(set_with(FFMA));
 }
 
-static void ignore_overflow(int set, void *address, long long events, void *context)
-{
-    (void)set, (void)address, (void)events, (void)context;
-}
-
 TEST(overflow_and_other_targets_are_refused)
 {
     int set = set_with(FFMA);
